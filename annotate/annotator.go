@@ -24,9 +24,9 @@ const (
 	// Spans are questions whose answer is a span of the passage, and some that it does not answer.
 	Spans Task = "span"
 	// ClosedBook are questions to be asked without the passage, each with a sentence as its answer.
-	ClosedBook Task = "closed-book"
+	ClosedBook Task = "closed_book"
 	// KeyPhrases are those of a whole document. Each is a [Pair] without a question.
-	KeyPhrases Task = "key-phrases"
+	KeyPhrases Task = "key_phrases"
 )
 
 // Options are for [New]. The zero value asks, in English, for four answerable
@@ -160,7 +160,7 @@ func (o Options) withDefaults() (Options, error) {
 		return o, fmt.Errorf("%q is not a language tag such as uk or de", given)
 	}
 	o.Style.Lang, o.Passages.Lang = o.Lang, o.Lang
-	if o.Filters.Paper {
+	if o.Filters.UALLM {
 		o.Decoding = cmp.Or(o.Decoding, qa.Aligned)
 	}
 	count, unanswerable := 4, 0

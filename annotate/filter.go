@@ -45,9 +45,9 @@ type Filters struct {
 	// under that name, and not paid for twice. Without one, each run reads anew.
 	ReaderName string
 
-	// Paper does only what UA-LLM did (Syromiatnikov and Ruvinskaya, 2024), as a
+	// UALLM does only what UA-LLM did (Syromiatnikov and Ruvinskaya, 2024), as a
 	// baseline: it keeps a pair if [extract.UALLM] finds its answer.
-	Paper bool
+	UALLM bool
 }
 
 func (f Filters) check(task Task) error {
@@ -56,7 +56,7 @@ func (f Filters) check(task Task) error {
 			return fmt.Errorf("there is no filter %q to turn off, only %v", reason, optional)
 		}
 	}
-	if task != Spans && (f.Paper || f.Reader != nil) {
+	if task != Spans && (f.UALLM || f.Reader != nil) {
 		return errors.New("the paper's procedure and the round trip are for spans only")
 	}
 	return nil
@@ -65,7 +65,7 @@ func (f Filters) check(task Task) error {
 // runs reports whether a filter applies to a task, and is on.
 func (f Filters) runs(filter Reason, task Task) bool {
 	switch {
-	case slices.Contains(f.Off, filter), f.Paper && filter != NotSpan:
+	case slices.Contains(f.Off, filter), f.UALLM && filter != NotSpan:
 		return false
 	case filter == NotSpan || filter == RoundTrip:
 		return task == Spans

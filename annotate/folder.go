@@ -47,8 +47,8 @@ func checkFormats(wanted []datasets.Format) error {
 
 func pairsFile(f datasets.Format) string { return "pairs." + string(f) }
 
-// Replies returns the raw replies of the run in a folder, each with its passage. An error ends the stream.
-func Replies(dir string) iter.Seq2[Reply, error] {
+// ReadReplies returns the raw replies of the run in a folder, each with its passage. An error ends the stream.
+func ReadReplies(dir string) iter.Seq2[Reply, error] {
 	return func(yield func(Reply, error) bool) {
 		file, err := os.Open(filepath.Join(dir, repliesFile))
 		if err != nil {

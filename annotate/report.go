@@ -52,7 +52,7 @@ type Report struct {
 	Label   string   `json:"label"` // always "model-labelled"
 	Recipe  Recipe   `json:"recipe"`
 	Filters []Reason `json:"filters"` // those that ran
-	Paper   bool     `json:"paper,omitempty"`
+	UALLM   bool     `json:"uallm,omitempty"`
 	Reader  string   `json:"reader,omitempty"`
 
 	firstError string
@@ -84,7 +84,7 @@ const modelLabelled = "model-labelled"
 func newReport(recipe Recipe, filters Filters) *Report {
 	r := &Report{
 		Format: format, Dropped: map[Reason]int{}, Failed: map[Failure]int{},
-		Label: modelLabelled, Recipe: recipe, Paper: filters.Paper, Reader: filters.ReaderName,
+		Label: modelLabelled, Recipe: recipe, UALLM: filters.UALLM, Reader: filters.ReaderName,
 		Filters: slices.DeleteFunc(slices.Clone(optional), func(filter Reason) bool { return !filters.runs(filter, recipe.Task) }),
 	}
 	for _, filter := range r.Filters {

@@ -67,7 +67,7 @@ func Refilter(ctx context.Context, from, dir string, options Options) (*Report, 
 	r.inPlace = os.SameFile(source, target)
 	r.sameReader = options.Filters.Reader == nil || earlier.Reader != "" && earlier.Reader == options.Filters.ReaderName
 	r.report.Shortened = earlier.Shortened
-	return r.do(ctx, Replies(from))
+	return r.do(ctx, ReadReplies(from))
 }
 
 // A run takes replies through the filters and into a folder.
@@ -157,7 +157,7 @@ func (r *run) work(ctx context.Context, reply Reply) (*outcome, error) {
 		o.failure = errors.New(reply.Error)
 		return o, nil
 	}
-	o.pairs, o.failure = recipe.parse(reply, o.lang, r.Filters.Paper)
+	o.pairs, o.failure = recipe.parse(reply, o.lang, r.Filters.UALLM)
 	r.Filters.screen(o.pairs, recipe.Task, reply.Passage.Text, o.lang)
 	if err := r.roundTrip(ctx, o); err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ func TestRunWritesLabelledPairsAndPaysOnce(t *testing.T) {
 func TestRefilterNeedsNoModel(t *testing.T) {
 	dir, paper := t.TempDir(), t.TempDir()
 	first := must(run(t, twoTexts().Client(), annotate.Options{}, dir, lighthouse, mill))
-	baseline := must(annotate.Refilter(t.Context(), dir, paper, annotate.Options{Filters: annotate.Filters{Paper: true}}))
+	baseline := must(annotate.Refilter(t.Context(), dir, paper, annotate.Options{Filters: annotate.Filters{UALLM: true}}))
 	if diff := cmp.Diff(map[annotate.Reason]int{annotate.NotSpan: 2}, baseline.Dropped); diff != "" || baseline.Kept != 3 {
 		t.Error(diff, baseline.Kept)
 	}
@@ -219,7 +219,7 @@ func TestBadOptionsCostNothing(t *testing.T) {
 		"the task":           {Task: "poems"},
 		"cannot ask for":     {Count: -1},
 		"no filter":          {Filters: annotate.Filters{Off: []annotate.Reason{"rude"}}},
-		"spans only":         {Task: annotate.ClosedBook, Filters: annotate.Filters{Paper: true}},
+		"spans only":         {Task: annotate.ClosedBook, Filters: annotate.Filters{UALLM: true}},
 		"cannot write":       {Formats: []datasets.Format{"docx"}},
 		"from 400":           {Passages: passage.Options{MinTokens: 400}},
 	} {

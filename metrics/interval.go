@@ -47,7 +47,7 @@ func (t *Table) Estimates() (map[string]Estimate, error) {
 
 // isBinary reports whether m is the mean of values that are all 0 or 1.
 func (t *Table) isBinary(m *placedMetric) bool {
-	if m.score != nil || m.scale == Cost {
+	if m.score != nil || m.scale == Loss {
 		return false
 	}
 	for i := range t.Len() {
@@ -119,7 +119,7 @@ func (scale Scale) clamp(low, high float64) (float64, float64) {
 	switch scale {
 	case Share:
 		return max(low, 0), min(high, 1)
-	case Cost:
+	case Loss:
 		return max(low, 0), high
 	}
 	return low, high

@@ -35,10 +35,10 @@ type Item struct {
 	// A failed item counts as 0 in those that it lacks.
 	Given map[string]float64
 
-	// LogProbs are the natural logarithms of the probabilities of Prediction's
+	// Logprobs are the natural logarithms of the probabilities of Prediction's
 	// tokens, for the perplexities and min_k.
-	LogProbs []float64
-	// Tokens is the number of Prediction's tokens, for tokens_per_word. The default is len(LogProbs).
+	Logprobs []float64
+	// Tokens is the number of Prediction's tokens, for tokens_per_word. The default is len(Logprobs).
 	Tokens int
 
 	// Phrases are the key phrases that a reply lists, and PhrasesWanted is how many were asked for.

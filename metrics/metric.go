@@ -40,8 +40,8 @@ type Scale int
 const (
 	// Share runs from 0 to 1, and higher is better. Tables print it in per cent.
 	Share Scale = iota
-	// Cost has no upper bound, and lower is better, as with perplexity.
-	Cost
+	// Loss has no upper bound, and lower is better, as with perplexity.
+	Loss
 	// Amount has no bounds, and higher is taken to be better.
 	Amount
 )

@@ -40,13 +40,13 @@ func perplexityMetrics() []metric {
 	tokensPerWord := func(_ *Options, c Counts) float64 { return ratio(c[fitTokens], c[fitWords]) }
 	minKSettings := func(o *Options, _ header) string { return fmt.Sprint("k:", o.MinK) }
 	return []metric{
-		{name: "perplexity", counter: loss, score: per(lossSum, lossTokens), scale: Cost},
-		{name: "mean_perplexity", counter: loss, sum: lossPerplexity, scale: Cost},
-		{name: "word_perplexity", counter: loss, items: lossTexts, score: per(lossTextSum, lossWords), scale: Cost},
-		{name: "byte_perplexity", counter: loss, items: lossTexts, score: per(lossTextSum, lossBytes), scale: Cost},
-		{name: "bits_per_byte", counter: loss, items: lossTexts, score: bitsPerByte, scale: Cost},
+		{name: "perplexity", counter: loss, score: per(lossSum, lossTokens), scale: Loss},
+		{name: "mean_perplexity", counter: loss, sum: lossPerplexity, scale: Loss},
+		{name: "word_perplexity", counter: loss, items: lossTexts, score: per(lossTextSum, lossWords), scale: Loss},
+		{name: "byte_perplexity", counter: loss, items: lossTexts, score: per(lossTextSum, lossBytes), scale: Loss},
+		{name: "bits_per_byte", counter: loss, items: lossTexts, score: bitsPerByte, scale: Loss},
 		{name: "min_k", counter: &counter{width: meanWidth, count: countMinK, settings: minKSettings}, sum: meanSum, scale: Amount},
-		{name: "tokens_per_word", counter: &counter{width: fitWidth, count: countFit, settings: wordSettings}, score: tokensPerWord, scale: Cost},
+		{name: "tokens_per_word", counter: &counter{width: fitWidth, count: countFit, settings: wordSettings}, score: tokensPerWord, scale: Loss},
 	}
 }
 
@@ -54,16 +54,16 @@ func wordSettings(o *Options, _ header) string { return "rules:" + string(o.Rule
 
 // countLoss leaves out an item without log-probabilities, as there is nothing to average.
 func countLoss(w *workspace, item *Item, c Counts) error {
-	if len(item.LogProbs) == 0 || item.Failed {
+	if len(item.Logprobs) == 0 || item.Failed {
 		return nil
 	}
-	if err := checkLogProbs(item.LogProbs); err != nil {
+	if err := checkLogProbs(item.Logprobs); err != nil {
 		return err
 	}
-	for _, logProb := range item.LogProbs {
+	for _, logProb := range item.Logprobs {
 		c[lossSum] -= logProb
 	}
-	c[lossItems], c[lossTokens] = 1, float64(len(item.LogProbs))
+	c[lossItems], c[lossTokens] = 1, float64(len(item.Logprobs))
 	c[lossPerplexity] = finite(math.Exp(c[lossSum] / c[lossTokens]))
 	if item.Prediction != "" {
 		// To lm-evaluation-harness, space at either end of a text is one more word.
@@ -87,13 +87,13 @@ func checkLogProbs(logProbs []float64) error {
 
 // countMinK averages the log-probabilities of the least likely tokens, of which it takes at least one.
 func countMinK(w *workspace, item *Item, c Counts) error {
-	if len(item.LogProbs) == 0 || item.Failed {
+	if len(item.Logprobs) == 0 || item.Failed {
 		return nil
 	}
-	if err := checkLogProbs(item.LogProbs); err != nil {
+	if err := checkLogProbs(item.Logprobs); err != nil {
 		return err
 	}
-	sorted := slices.Clone(item.LogProbs)
+	sorted := slices.Clone(item.Logprobs)
 	slices.Sort(sorted)
 	k := max(1, int(w.options.MinK*float64(len(sorted))))
 	for _, logProb := range sorted[:k] {
@@ -107,7 +107,7 @@ func countFit(w *workspace, item *Item, c Counts) error {
 	if item.Tokens < 0 {
 		return fmt.Errorf("the number of tokens is %d", item.Tokens)
 	}
-	tokens, words := float64(cmp.Or(item.Tokens, len(item.LogProbs))), w.countWords(item.Prediction)
+	tokens, words := float64(cmp.Or(item.Tokens, len(item.Logprobs))), w.countWords(item.Prediction)
 	if tokens > 0 && words > 0 {
 		c[fitItems], c[fitTokens], c[fitWords] = 1, tokens, words
 	}

@@ -25,9 +25,9 @@ const maxPhraseText = 64 << 10
 func phraseMetrics() []metric {
 	c := &counter{width: phraseWidth, count: countPhrases, settings: textSettings}
 	return []metric{
-		{name: "phrase_count_error", counter: c, items: phraseAsked, sum: phraseCountError, scale: Cost},
+		{name: "phrase_count_error", counter: c, items: phraseAsked, sum: phraseCountError, scale: Loss},
 		{name: "phrase_uniqueness", counter: c, items: phraseItems, sum: phraseUnique},
-		{name: "phrase_overlap", counter: c, items: phrasePaired, sum: phraseOverlap, scale: Cost},
+		{name: "phrase_overlap", counter: c, items: phrasePaired, sum: phraseOverlap, scale: Loss},
 	}
 }
 

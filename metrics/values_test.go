@@ -15,7 +15,7 @@ func TestValuesOfOneItem(t *testing.T) {
 	type options = metrics.Options
 	python := options{Rules: metrics.ReferenceRules}
 	half, quarter := math.Log(0.5), math.Log(0.25)
-	text := metrics.Item{Prediction: "ab вг", LogProbs: []float64{half, quarter, half, quarter}}
+	text := metrics.Item{Prediction: "ab вг", Logprobs: []float64{half, quarter, half, quarter}}
 	phrases := metrics.Item{Phrases: []string{"Russian defense", "Russian politics", "russian  Defense", " "}, PhrasesWanted: 5}
 	for _, c := range []struct {
 		name    string
@@ -54,8 +54,8 @@ func TestValuesOfOneItem(t *testing.T) {
 		{"word_perplexity", options{}, text, 8},
 		{"byte_perplexity", options{}, text, math.Pow(2, 6.0/7)},
 		{"bits_per_byte", options{}, text, 6.0 / 7},
-		{"word_perplexity", options{}, metrics.Item{Prediction: " 北京", LogProbs: []float64{half, quarter}}, 2},
-		{"word_perplexity", python, metrics.Item{Prediction: "北京", LogProbs: []float64{-900}}, math.MaxFloat64},
+		{"word_perplexity", options{}, metrics.Item{Prediction: " 北京", Logprobs: []float64{half, quarter}}, 2},
+		{"word_perplexity", python, metrics.Item{Prediction: "北京", Logprobs: []float64{-900}}, math.MaxFloat64},
 		{"min_k", options{}, text, quarter},
 		{"min_k", options{MinK: 0.75}, text, (2*quarter + half) / 3},
 		{"tokens_per_word", options{}, metrics.Item{Prediction: "två ord", Tokens: 5}, 2.5},
@@ -112,7 +112,7 @@ func TestUALLMMeasures(t *testing.T) {
 
 func TestCorpusPerplexityIsNotTheMean(t *testing.T) {
 	got := report(t, metrics.Options{Metrics: []string{"perplexity", "mean_perplexity", "bits_per_byte"}},
-		metrics.Item{LogProbs: []float64{-1}}, metrics.Item{LogProbs: []float64{-3, -3, -3}}, metrics.Item{}).Metrics
+		metrics.Item{Logprobs: []float64{-1}}, metrics.Item{Logprobs: []float64{-3, -3, -3}}, metrics.Item{}).Metrics
 	if !near(got["perplexity"].Value, math.Exp(2.5)) || !near(got["mean_perplexity"].Value, (math.E+math.Exp(3))/2) ||
 		got["perplexity"].Count != 2 || len(got) != 2 {
 		t.Errorf("got %+v", got)
@@ -133,9 +133,9 @@ func TestBadOptionsAndItemsAreNamed(t *testing.T) {
 		`two metrics`:          {options: metrics.Options{Metrics: []string{"em"}, Given: []string{"em"}}},
 		`MLQA has rules`:       {options: metrics.Options{Lang: "uk", Benchmark: metrics.MLQA}},
 		`Detector`:             {options: names("language_correctness")},
-		`token 2 is -Inf`:      {names("perplexity"), metrics.Item{LogProbs: []float64{-1, math.Inf(-1)}}},
-		`token 1 is NaN`:       {names("min_k"), metrics.Item{LogProbs: []float64{math.NaN()}}},
-		`token 1 is 0.5`:       {names("perplexity"), metrics.Item{LogProbs: []float64{0.5}}},
+		`token 2 is -Inf`:      {names("perplexity"), metrics.Item{Logprobs: []float64{-1, math.Inf(-1)}}},
+		`token 1 is NaN`:       {names("min_k"), metrics.Item{Logprobs: []float64{math.NaN()}}},
+		`token 1 is 0.5`:       {names("perplexity"), metrics.Item{Logprobs: []float64{0.5}}},
 		`judge is NaN`:         {metrics.Options{Given: []string{"judge"}}, metrics.Item{Given: map[string]float64{"judge": math.NaN()}}},
 		`too long for ROUGE-L`: {names("rougeLsum"), pair(strings.Repeat("x ", 50_000)+"\ny", strings.Repeat("x ", 50_000))},
 	} {
@@ -163,7 +163,7 @@ func FuzzEveryMetricIsInRangeAndOnItsOwn(f *testing.F) {
 	f.Fuzz(func(t *testing.T, prediction, reference, tag string) {
 		item := metrics.Item{
 			Prediction: prediction, References: []string{reference, prediction[len(prediction)/2:]}, Lang: lang.Get(tag).Tag,
-			Context: reference, Phrases: strings.Fields(prediction), LogProbs: []float64{-1},
+			Context: reference, Phrases: strings.Fields(prediction), Logprobs: []float64{-1},
 		}
 		for name, value := range values(t, metrics.Options{Metrics: names, Stem: true}, item) {
 			alone := values(t, metrics.Options{Metrics: []string{name}, Stem: true}, item)[name]

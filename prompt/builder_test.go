@@ -199,10 +199,10 @@ func TestOpenEnded(t *testing.T) {
 		}
 	}
 	check(style.Explain("Varför?"))(sv.Explain, "Fråga: Varför?")
-	check(style.Summary("Lång."))(sv.Summary, "Text: Lång.")
+	check(style.Summarise("Lång."))(sv.Summary, "Text: Lång.")
 	check(style.KeyPhrases("{count}", 7))(strings.Replace(sv.KeyPhrases, "{count}", "7", 1), "Tema: {count}")
 	check(style.Compose("hav", []string{"salt", "vind"}))(sv.Compose, "Tema: hav\nNyckelfraser: salt; vind")
-	if _, err := style.Summary(" "); err == nil {
+	if _, err := style.Summarise(" "); err == nil {
 		t.Error("an empty text gave no error")
 	}
 }

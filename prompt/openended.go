@@ -20,8 +20,8 @@ func (s Style) Explain(question string) (Prompt, error) {
 	return s.openEnded(sentence{"explain", w.Explain}, w.Labels.Question, question)
 }
 
-// Summary returns a prompt that asks for a summary of text.
-func (s Style) Summary(text string) (Prompt, error) {
+// Summarise returns a prompt that asks for a summary of text.
+func (s Style) Summarise(text string) (Prompt, error) {
 	w, err := s.wording()
 	if err != nil {
 		return Prompt{}, err

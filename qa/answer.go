@@ -19,7 +19,7 @@ type Answer struct {
 	Margin       float64  // from an encoder: the log-odds of this span against "no answer"
 	Alternatives []Answer // the next best spans, best first, if the reader was asked for them
 	Read         Coverage
-	Escalated    bool // it comes from the second reader of a [Cascade]
+	Escalated    bool // it comes from the second reader of a [CascadeReader]
 
 	// The rest comes only from a language model.
 

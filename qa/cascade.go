@@ -6,21 +6,21 @@ import (
 	"slices"
 )
 
-// A Cascade is a [Reader] that asks a cheap reader first, such as an encoder, and
+// A CascadeReader is a [Reader] that asks a cheap reader first, such as an encoder, and
 // a costly one only if the first is unsure or cannot read the text.
-type Cascade struct {
+type CascadeReader struct {
 	first, second Reader
 	sure          float64
 }
 
-// NewCascade returns a reader that keeps the first reader's outcome, an answer or
+// NewCascadeReader returns a reader that keeps the first reader's outcome, an answer or
 // "no answer", if its confidence is at least sure.
-func NewCascade(first, second Reader, sure float64) *Cascade { return &Cascade{first, second, sure} }
+func NewCascadeReader(first, second Reader, sure float64) *CascadeReader { return &CascadeReader{first, second, sure} }
 
 // Answer implements [Reader]. The second reader is not asked once the question's
 // deadline has passed. If it fails, with an error or a status such as [Truncated],
 // an answer of the first stands, with a coverage that is not complete.
-func (c *Cascade) Answer(ctx context.Context, q Question) (Answer, error) {
+func (c *CascadeReader) Answer(ctx context.Context, q Question) (Answer, error) {
 	if err := q.check(); err != nil {
 		return Answer{}, err
 	}

@@ -33,7 +33,7 @@ func TestCascadeAsksTheSecondOnlyInDoubt(t *testing.T) {
 		}
 		q := qa.About("Where?", c.text)
 		q.Limit.Deadline = c.deadline
-		got, err := qa.NewCascade(letterReader(), second, 0.8).Answer(t.Context(), q)
+		got, err := qa.NewCascadeReader(letterReader(), second, 0.8).Answer(t.Context(), q)
 		if err != nil || got.Text != c.want || len(driver.Requests()) != c.calls || got.Escalated != slices.Contains(c.replies, c.want) || got.Read.Complete() != c.complete {
 			t.Errorf("%s: got %+v and %v after %d calls", c.name, got, err, len(driver.Requests()))
 		}

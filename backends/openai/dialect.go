@@ -19,7 +19,7 @@ const (
 	Mistral    Dialect = "mistral"
 	OpenRouter Dialect = "openrouter"
 	VLLM       Dialect = "vllm"
-	LlamaCPP   Dialect = "llamacpp"
+	LlamaCpp   Dialect = "llamacpp"
 	Compatible Dialect = "compatible" // any other server: only what nearly all of them understand
 )
 
@@ -47,7 +47,7 @@ var dialects = map[Dialect]dialect{
 		features:  backends.RawText | backends.Prefill | backends.Grammar | backends.Logprobs | backends.Scoring | backends.Counting,
 		seedField: "seed", selfHosted: true,
 	},
-	LlamaCPP:   {features: backends.Logprobs, seedField: "seed", selfHosted: true},
+	LlamaCpp:   {features: backends.Logprobs, seedField: "seed", selfHosted: true},
 	Compatible: {seedField: "seed"},
 }
 

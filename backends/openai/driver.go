@@ -28,7 +28,7 @@ type Options struct {
 	// $MISTRAL_API_KEY. $OPENAI_API_KEY goes only to the default URL.
 	Key string
 	// Dialect is found from URL's host or by asking the server, unless it is set.
-	// Setting VLLM or LlamaCPP also says that calls are free, which is otherwise
+	// Setting VLLM or LlamaCpp also says that calls are free, which is otherwise
 	// not assumed of a public https address.
 	Dialect Dialect
 	// HTTPClient, if set, makes the requests. It follows no redirects here.

@@ -36,7 +36,7 @@ type annotateCommand struct {
 func (*annotateCommand) Help() string {
 	return "Examples:\n\n" +
 		"\tspanqa annotate news/ --model gguf:teacher.gguf --lang uk --sample 2000 --out runs/news --to xlsx\n" +
-		"\tspanqa annotate runs/news --refilter --paper --out runs/baseline\n" +
+		"\tspanqa annotate runs/news --refilter --uallm --out runs/baseline\n" +
 		"\tspanqa annotate runs/news --correct runs/news/pairs.xlsx"
 }
 
@@ -116,7 +116,7 @@ func (c *annotateCommand) refilter(ctx context.Context, term *console) error {
 
 func (c *annotateCommand) options(term *console) annotate.Options {
 	return annotate.Options{
-		Filters: annotate.Filters{Off: c.filtersOff(), Paper: c.Paper},
+		Filters: annotate.Filters{Off: c.filtersOff(), UALLM: c.UALLM},
 		Formats: c.To, Concurrency: int(c.Concurrency), Progress: term.notes,
 	}
 }

@@ -54,7 +54,7 @@ func TestAnnotateThenRefilterAndCorrect(t *testing.T) {
 			t.Errorf("%v gave %+v", c.args, got)
 		}
 	}
-	if got := spanqa(t, "annotate", dir, "--refilter", "--paper", "--out", t.TempDir()); got.code != 1 || !strings.Contains(got.stderr, "2 not_span") {
+	if got := spanqa(t, "annotate", dir, "--refilter", "--uallm", "--out", t.TempDir()); got.code != 1 || !strings.Contains(got.stderr, "2 not_span") {
 		t.Errorf("the paper's procedure gave %+v", got)
 	}
 	if got := spanqa(t, "annotate", dir, "--correct", filepath.Join(dir, "pairs.csv")); got.code != 0 || !strings.Contains(got.stdout, "1 unchanged") || replies.Load() != 2 {

@@ -13,7 +13,7 @@ import (
 type writingFlags struct {
 	Model        string        `placeholder:"M" help:"The model that writes the pairs: llamacpp:URL, gguf:FILE, ollama:NAME, openai:NAME, ..."`
 	Lang         string        `placeholder:"L" help:"The documents' language, such as uk. The default is to guess each passage's."`
-	Task         annotate.Task `enum:",span,closed-book,key-phrases" default:"" placeholder:"T" help:"span (the default), closed-book or key-phrases."`
+	Task         annotate.Task `enum:",span,closed_book,key_phrases" default:"" placeholder:"T" help:"span (the default), closed_book or key_phrases."`
 	Count        uint16        `placeholder:"N" help:"How many answerable pairs to ask for a passage. The default is 4, or 7 key phrases."`
 	Unanswerable *int          `placeholder:"N" help:"How many unanswerable questions. The default is 1."`
 
@@ -59,7 +59,7 @@ func (f writingFlags) apply(ctx context.Context, o *annotate.Options, llm qa.LLM
 type filterFlags struct {
 	NoFilter []string `group:"Filters" placeholder:"NAME" help:"Turn off not_span, duplicate, wrong_language, off_topic, given_away, needs_text or round_trip."`
 	Reader   string   `group:"Filters" xor:"reader" placeholder:"M" help:"The model for the round trip, such as hf:deepset/roberta-base-squad2. The default is --model."`
-	Paper    bool     `group:"Filters" xor:"reader" help:"As a baseline, do only what the UA-LLM paper did: keep a pair if its answer is in the passage as written."`
+	UALLM    bool     `group:"Filters" xor:"reader" help:"As a baseline, do only what the UA-LLM paper did: keep a pair if its answer is in the passage as written."`
 }
 
 func (f filterFlags) filtersOff() (off []annotate.Reason) {

@@ -47,7 +47,7 @@ func (f answerFlags) fallbackReading() qa.EncoderOptions {
 func (f answerFlags) reader(ctx context.Context, term *console, model, fallback *openModel, hits int) (qa.Reader, error) {
 	reader, err := f.calibrated(ctx, term, model, hits)
 	if fallback != nil {
-		reader = qa.NewCascade(reader, fallback, f.FallbackBelow)
+		reader = qa.NewCascadeReader(reader, fallback, f.FallbackBelow)
 	}
 	return reader, err
 }

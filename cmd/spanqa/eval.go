@@ -67,7 +67,7 @@ func (c *evalCommand) Run(ctx context.Context, term *console) error {
 
 // asUsage marks an error in the settings as one of usage.
 func asUsage(err error) error {
-	if errors.Is(err, eval.ErrSettings) || errors.Is(err, annotate.ErrOptions) || errors.Is(err, models.ErrBadSpec) {
+	if errors.Is(err, eval.ErrOptions) || errors.Is(err, annotate.ErrOptions) || errors.Is(err, models.ErrBadSpec) {
 		return usageError{err}
 	}
 	return err

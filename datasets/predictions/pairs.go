@@ -44,7 +44,7 @@ func readPair(v *record.Value) (item metrics.Item, err error) {
 	}
 	if references := field(v, referenceNames); references != record.None {
 		item.References, err = appendReferences(nil, unpacked(references))
-	} else if item.LogProbs == nil && item.Phrases == nil && item.Tokens == 0 {
+	} else if item.Logprobs == nil && item.Phrases == nil && item.Tokens == 0 {
 		err = fmt.Errorf("%w (write [] if there are none)", noField(v, "references"))
 	}
 	return item, err
@@ -70,7 +70,7 @@ func readExtras(item *metrics.Item, v *record.Value) (err error) {
 		if err != nil {
 			return fmt.Errorf("logprobs: %w", err)
 		}
-		item.LogProbs = append(item.LogProbs, x)
+		item.Logprobs = append(item.Logprobs, x)
 	}
 	if item.Tokens, err = count(v.Field("tokens")); err == nil {
 		item.PhrasesWanted, err = count(v.Field("phrases_wanted"))

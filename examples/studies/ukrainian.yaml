@@ -5,7 +5,7 @@ lang: uk
 max_tokens: 96
 
 variant:
-  - {name: paper, raw_replies: true} # no grammar, no alignment, and the paper's scoring
+  - {name: paper, uallm: true} # no grammar, no alignment, and the paper's scoring
   - {name: default}
 instruction_lang: [en, native]
 temperature: [0, 0.9]

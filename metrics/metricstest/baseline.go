@@ -67,7 +67,7 @@ func compare(stored, report metrics.Report, tolerance float64) (faults, gains []
 		now, isThere := report.Metrics[name]
 		gain := now.Value - old.Value
 		change := fmt.Sprintf("%s = %.6g, and was %.6g (%+.3g, tolerance %g)", name, now.Value, old.Value, gain, tolerance)
-		if metrics.ScaleOf(name) == metrics.Cost {
+		if metrics.ScaleOf(name) == metrics.Loss {
 			gain = -gain
 		}
 		switch {

@@ -54,10 +54,10 @@ type Cell struct {
 	// Settings.Seed also chooses the shots, and the bootstrap's samples.
 	qa.Settings `yaml:",inline"`
 
-	// Decoding is for [Span]. RawReplies reads and scores replies as the UA-LLM
+	// Decoding is for [Span]. UALLM reads and scores replies as the UA-LLM
 	// paper does: with no grammar or alignment, and by the reference rules.
 	Decoding   qa.Decoding `json:"decoding,omitempty" yaml:"decoding"`
-	RawReplies bool        `json:"raw_replies,omitempty" yaml:"raw_replies"`
+	UALLM bool        `json:"uallm,omitempty" yaml:"uallm"`
 	// ClosedBook hides the context from [Text]. Direct asks for no reasoning even
 	// if the data set has worked solutions, as GSM8K does.
 	ClosedBook bool `json:"closed_book,omitempty" yaml:"closed_book"`
@@ -106,11 +106,11 @@ const (
 	Open       Method = "open"       // write freely, as the [Task] says
 )
 
-// ErrSettings is wrapped by the error for settings that are wrong, or do not suit the data.
-var ErrSettings = errors.New("bad settings")
+// ErrOptions is wrapped by the error for settings that are wrong, or do not suit the data.
+var ErrOptions = errors.New("bad options")
 
-func badSettings(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", ErrSettings, fmt.Errorf(format, args...))
+func badOptions(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", ErrOptions, fmt.Errorf(format, args...))
 }
 
 const maxSamples = 1000
@@ -119,23 +119,23 @@ const maxSamples = 1000
 func (c *Cell) check() error {
 	switch {
 	case c.Data == "" && len(c.Examples) == 0:
-		return badSettings("no data set is named")
+		return badOptions("no data set is named")
 	case min(c.Limit, c.Samples, c.Shots, c.Window, c.Phrases, c.MaxTokens, c.PromptTokens) < 0:
-		return badSettings("a count or a limit is negative")
+		return badOptions("a count or a limit is negative")
 	case c.Samples > maxSamples:
-		return badSettings("samples is %d, and the limit is %d", c.Samples, maxSamples)
+		return badOptions("samples is %d, and the limit is %d", c.Samples, maxSamples)
 	case c.Temperature != nil && !(*c.Temperature >= 0 && *c.Temperature <= 100):
-		return badSettings("the temperature is %v, not from 0 to 100", *c.Temperature)
+		return badOptions("the temperature is %v, not from 0 to 100", *c.Temperature)
 	case c.TopP != nil && !(*c.TopP >= 0 && *c.TopP <= 1):
-		return badSettings("top_p is %v, not from 0 to 1", *c.TopP)
+		return badOptions("top_p is %v, not from 0 to 1", *c.TopP)
 	case !(c.MinConfidence >= 0 && c.MinConfidence <= 1):
-		return badSettings("min_confidence is %v, not from 0 to 1", c.MinConfidence)
-	case c.RawReplies && c.Decoding != "" && c.Decoding != qa.Aligned:
-		return badSettings("raw_replies rules out %s decoding", c.Decoding)
+		return badOptions("min_confidence is %v, not from 0 to 1", c.MinConfidence)
+	case c.UALLM && c.Decoding != "" && c.Decoding != qa.Aligned:
+		return badOptions("uallm rules out %s decoding", c.Decoding)
 	case c.Direct && c.StepByStep:
-		return badSettings("direct and step_by_step rule each other out")
+		return badOptions("direct and step_by_step rule each other out")
 	case (c.Judge == "") != (len(c.Criteria) == 0):
-		return badSettings("a judge needs criteria, and criteria need a judge")
+		return badOptions("a judge needs criteria, and criteria need a judge")
 	}
 	return cmp.Or(
 		oneOf("method", c.Method, Span, Text, Generate, Letter, Cloze, Head, Perplexity, Open),
@@ -147,7 +147,7 @@ func oneOf[T ~string](key string, value T, known ...T) error {
 	if value == "" || slices.Contains(known, value) {
 		return nil
 	}
-	return badSettings("the %s is %q, and the choices are %q", key, value, known)
+	return badOptions("the %s is %q, and the choices are %q", key, value, known)
 }
 
 func (c *Cell) seed() int64 { return *cmp.Or(c.Seed, new(int64(0))) }

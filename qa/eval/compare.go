@@ -237,7 +237,7 @@ func (c *Comparison) decide(names []string) error {
 		d, ok := c.Metrics[name]
 		switch {
 		case !ok:
-			return badSettings("the runs do not both have the metric %q, only %s", name, strings.Join(c.Names, ", "))
+			return badOptions("the runs do not both have the metric %q, only %s", name, strings.Join(c.Names, ", "))
 		case d.P >= 0.05/float64(len(c.Deciding)) || d.Low <= 0 && d.High >= 0:
 		case gain(name, d.Difference) < 0:
 			c.Worse = append(c.Worse, name)
@@ -250,7 +250,7 @@ func (c *Comparison) decide(names []string) error {
 
 // gain turns a difference so that more is better.
 func gain(name string, difference float64) float64 {
-	if scaleOf(name) == metrics.Cost {
+	if scaleOf(name) == metrics.Loss {
 		return -difference
 	}
 	return difference

@@ -88,12 +88,12 @@ func takeSurvey(ctx context.Context, c *Cell) (*survey, error) {
 			return nil, err
 		}
 		if s.kind = cmp.Or(s.kind, e.Kind()); e.Kind() != s.kind {
-			return nil, badSettings("the examples are of two kinds, %s and %s", s.kind, e.Kind())
+			return nil, badOptions("the examples are of two kinds, %s and %s", s.kind, e.Kind())
 		}
 		it := itemOf(e)
 		if len(c.Examples) > 0 { // a file's reader has seen to this
 			if it.ID == "" || ids[it.ID] {
-				return nil, badSettings("example %d has the ID %q, which is empty or not its own", s.count+1, it.ID)
+				return nil, badOptions("example %d has the ID %q, which is empty or not its own", s.count+1, it.ID)
 			}
 			ids[it.ID] = true
 		}
@@ -157,9 +157,9 @@ func (s *survey) breakdowns(wanted []string) ([]string, error) {
 func (s *survey) checkColumn(name string) error {
 	switch values := s.columns[strings.ToLower(name)]; {
 	case values == nil:
-		return badSettings("the data set has no column %q, only %q", name, slices.Sorted(maps.Keys(s.columns)))
+		return badOptions("the data set has no column %q, only %q", name, slices.Sorted(maps.Keys(s.columns)))
 	case len(values) > maxGroups:
-		return badSettings("the column %q has more than %d values", name, maxGroups)
+		return badOptions("the column %q has more than %d values", name, maxGroups)
 	}
 	return nil
 }

@@ -148,7 +148,7 @@ func (p *plan) firstPrompt(ctx context.Context, m *openModel) (string, error) {
 		_, err = first.rehearse(ctx, t)
 	}
 	if err != nil && ctx.Err() == nil {
-		err = badSettings("%w", err)
+		err = badOptions("%w", err)
 	}
 	return stand.first, err
 }

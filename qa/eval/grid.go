@@ -62,7 +62,7 @@ func ReadGrid(path string) (*Grid, error) {
 	}
 	g, err := parseGrid(text, filepath.Dir(path))
 	if err != nil {
-		return nil, badSettings("%s: %w", path, err)
+		return nil, badOptions("%s: %w", path, err)
 	}
 	return g, nil
 }
@@ -145,14 +145,14 @@ func newPoint(s setting, onAxis bool) (p point, err error) {
 func (g *Grid) Set(key string, values ...any) error {
 	var list yaml.Node
 	if err := list.Encode(values); err != nil {
-		return badSettings("%s: %w", key, err)
+		return badOptions("%s: %w", key, err)
 	}
 	forgetLines(&list)
 	if takesList(key) {
 		list.Content = []*yaml.Node{new(list)}
 	}
 	if len(list.Content) == 0 {
-		return badSettings("%s has no values", key)
+		return badOptions("%s has no values", key)
 	}
 	at := slices.IndexFunc(g.entries, func(e entry) bool { return e.key == key })
 	old := entry{}
@@ -168,7 +168,7 @@ func (g *Grid) Set(key string, values ...any) error {
 		}
 		p, err := newPoint(s, e.axis)
 		if err != nil {
-			return badSettings("%w", err)
+			return badOptions("%w", err)
 		}
 		e.points = append(e.points, p)
 	}
@@ -194,7 +194,7 @@ func (g *Grid) Cells() ([]Cell, error) {
 	count := 1
 	for _, e := range g.entries {
 		if count *= len(e.points); count > maxCells {
-			return nil, badSettings("the grid has more than %d cells", maxCells)
+			return nil, badOptions("the grid has more than %d cells", maxCells)
 		}
 	}
 	cells := make([]Cell, count)
@@ -219,11 +219,11 @@ func (g *Grid) Cells() ([]Cell, error) {
 			}
 		}
 		if key := repeatedKey(particular); key != "" {
-			return nil, cells[i].named(badSettings("two axes both set %s", key))
+			return nil, cells[i].named(badOptions("two axes both set %s", key))
 		}
 		for _, s := range slices.Concat(general, particular, overriding) {
 			if err := s.apply(&cells[i]); err != nil {
-				return nil, fmt.Errorf("%w: %w", ErrSettings, err)
+				return nil, fmt.Errorf("%w: %w", ErrOptions, err)
 			}
 		}
 	}

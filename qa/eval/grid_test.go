@@ -94,7 +94,7 @@ func TestBadGridsAreRefusedByName(t *testing.T) {
 		if err == nil {
 			_, err = grid.Cells()
 		}
-		if !errors.Is(err, eval.ErrSettings) || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, eval.ErrOptions) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %s", text, err, want)
 		}
 	}

@@ -41,7 +41,7 @@ func newJudge(ctx context.Context, m *openModel, criteria map[string]string) (*j
 	}
 	for name, description := range criteria {
 		if strings.TrimSpace(name) == "" || strings.TrimSpace(description) == "" {
-			return nil, badSettings("the criterion %q needs a name and a description", name)
+			return nil, badOptions("the criterion %q needs a name and a description", name)
 		}
 	}
 	reader, err := qa.NewLLMChoiceReader(ctx, m.Client, qa.LLMChoiceOptions{Style: prompt.Style{Instruction: judgeInstruction}})

@@ -37,7 +37,7 @@ func TestSpans(t *testing.T) {
 	}
 
 	// The paper keeps "Answer:", and gives an invented answer credit for its words.
-	raw := mustRun(t, model, t.TempDir(), eval.Cell{Examples: examples, RawReplies: true})
+	raw := mustRun(t, model, t.TempDir(), eval.Cell{Examples: examples, UALLM: true})
 	wantScores(t, raw, map[string]float64{"em": 0.25, "f1": (3*2.0/3 + 1) / 4, "positives": 3, "any_f1": 0.5})
 }
 
@@ -229,7 +229,7 @@ func TestEverySampleOfEveryItemHasItsOwnSeed(t *testing.T) {
 func TestAJudgeThatFailsCostsOnlyItsOwnMarks(t *testing.T) {
 	model := keyed(map[string]string{"Colour": "red", "It is true.": "I would rather talk of other things"})
 	report, err := runner(model, t.TempDir()).Run(t.Context(), eval.Cell{Examples: lockers(2), Judge: "j", Criteria: map[string]string{"true": "It is true."}})
-	if !errors.Is(err, eval.ErrFailedItems) || report.Unjudged != 2 {
+	if !errors.Is(err, eval.ErrIncomplete) || report.Unjudged != 2 {
 		t.Fatal(report, err)
 	}
 	wantScores(t, report, map[string]float64{"f1": 1, "well_formed": 1, "judge_true": 0})

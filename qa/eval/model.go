@@ -58,7 +58,7 @@ func (m *openModel) describe(ctx context.Context) (err error) {
 	case m.Client != nil:
 		m.about, err = m.Client.Model(ctx)
 	case m.Spans == nil && m.Choices == nil:
-		err = fmt.Errorf("%w: the model has neither a client nor a reader", ErrSettings)
+		err = fmt.Errorf("%w: the model has neither a client nor a reader", ErrOptions)
 	}
 	return err
 }

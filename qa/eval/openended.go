@@ -112,7 +112,7 @@ func (p *plan) openPrompt(it *item) (prompt.Prompt, error) {
 	case Explain:
 		return style.Explain(subject)
 	case Summarise:
-		return style.Summary(cmp.Or(it.context, it.question))
+		return style.Summarise(cmp.Or(it.context, it.question))
 	case KeyPhrases:
 		return style.KeyPhrases(subject, p.phrases())
 	case Compose:

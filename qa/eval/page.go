@@ -42,7 +42,7 @@ func writePage(w io.Writer, dir string, report *Report) error {
 	sum := sha256.Sum256([]byte(script))
 	rows := report.gridRows(func(names []string) []string { return names })
 	shares := slices.DeleteFunc(report.allNames(), func(name string) bool { return scaleOf(name) != metrics.Share })
-	costs := slices.DeleteFunc(report.allNames(), func(name string) bool { return scaleOf(name) != metrics.Cost })
+	costs := slices.DeleteFunc(report.allNames(), func(name string) bool { return scaleOf(name) != metrics.Loss })
 	err = layout.Execute(w, map[string]any{
 		"Policy": "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'",
 		"Style":  template.CSS(asset("page.css")),

@@ -24,7 +24,7 @@ func (p *plan) perplexityTask(m *openModel) (*task, error) {
 	size := m.about.ContextSize
 	r := roller{client: m.Client, adapter: p.Adapter, window: cmp.Or(p.Window, size, usualWindow)}
 	if r.window < leastWindow || size > 0 && r.window > size {
-		return nil, badSettings("the window is %d tokens, and must be at least %d and at most the model's context", r.window, leastWindow)
+		return nil, badOptions("the window is %d tokens, and must be at least %d and at most the model's context", r.window, leastWindow)
 	}
 	return &task{
 		keyless:  true,
@@ -33,7 +33,7 @@ func (p *plan) perplexityTask(m *openModel) (*task, error) {
 			"perplexity", "mean_perplexity", "word_perplexity", "byte_perplexity", "bits_per_byte", "min_k", "tokens_per_word",
 		}},
 		grade: func(it *item, answer *prediction, graded *metrics.Item) {
-			graded.Prediction, graded.LogProbs = it.wholeText(), answer.LogProbs
+			graded.Prediction, graded.Logprobs = it.wholeText(), answer.Logprobs
 		},
 	}, nil
 }
@@ -85,7 +85,7 @@ func (r roller) score(ctx context.Context, it *item) (prediction, error) {
 			return answer, err
 		}
 		for _, token := range reply.Tokens {
-			answer.LogProbs = append(answer.LogProbs, token.Logprob)
+			answer.Logprobs = append(answer.Logprobs, token.Logprob)
 		}
 		start = end
 	}

@@ -27,7 +27,7 @@ type plan struct {
 // newPlans checks the cells, and reads their data sets through.
 func newPlans(ctx context.Context, cells []Cell) ([]*plan, error) {
 	if len(cells) == 0 {
-		return nil, badSettings("there is no cell to run")
+		return nil, badOptions("there is no cell to run")
 	}
 	surveys, pools, pipes := map[string]*survey{}, map[string]*pool{}, map[string]*datasets.Set{}
 	plans, folders := make([]*plan, len(cells)), map[string]bool{}
@@ -37,7 +37,7 @@ func newPlans(ctx context.Context, cells []Cell) ([]*plan, error) {
 			c.Place = []Label{{"cell", fmt.Sprint(i + 1)}}
 		}
 		if folders[c.folder()] {
-			return nil, badSettings("two cells are both %s: give them names", nameOf(c.Place))
+			return nil, badOptions("two cells are both %s: give them names", nameOf(c.Place))
 		}
 		if c.isPiped() {
 			set, err := once(ctx, pipes, &c, loadPipe)
@@ -69,7 +69,7 @@ func (p *plan) read(ctx context.Context, surveys map[string]*survey, pools map[s
 		return err
 	}
 	if len(p.pool.items) > 0 && (p.pool.kind == example.KindChoice) != (p.data.kind == example.KindChoice) {
-		return badSettings("shots of the kind %s do not suit data of the kind %s", p.pool.kind, p.data.kind)
+		return badOptions("shots of the kind %s do not suit data of the kind %s", p.pool.kind, p.data.kind)
 	}
 	if p.ShotsBy != "" {
 		return p.data.checkColumn(p.ShotsBy)
@@ -144,9 +144,9 @@ func (p *plan) blame(shotGroup string, err error) error {
 	case errors.Is(err, errors.ErrUnsupported):
 		return err
 	case shotGroup != "":
-		return badSettings("%s %q: %w", p.ShotsBy, shotGroup, err)
+		return badOptions("%s %q: %w", p.ShotsBy, shotGroup, err)
 	}
-	return badSettings("%w", err)
+	return badOptions("%w", err)
 }
 
 func (p *plan) shotGroup(it *item) string {
@@ -222,7 +222,7 @@ func (p *plan) suitsData(method Method) error {
 	switch {
 	case method == Perplexity || method == Open:
 		if p.Shots > 0 {
-			return badSettings("the method %s takes no shots", method)
+			return badOptions("the method %s takes no shots", method)
 		}
 	case method == Span && (kind == example.KindChoice || kind == example.KindDocument || p.data.contexts == 0):
 		lack = "questions with contexts"
@@ -232,10 +232,10 @@ func (p *plan) suitsData(method Method) error {
 		lack = "multiple-choice questions"
 	}
 	if lack != "" {
-		return badSettings("the method %s needs %s, and the data set is of the kind %s", method, lack, kind)
+		return badOptions("the method %s needs %s, and the data set is of the kind %s", method, lack, kind)
 	}
 	if p.ClosedBook && method != Text {
-		return badSettings("closed_book is for the method %s, not %s", Text, method)
+		return badOptions("closed_book is for the method %s, not %s", Text, method)
 	}
 	return nil
 }
@@ -246,7 +246,7 @@ func (p *plan) suitsModel(method Method, m *openModel) error {
 	case method == Head && m.Choices == nil:
 		return fmt.Errorf("%w: %s has no multiple-choice head", errors.ErrUnsupported, name)
 	case method == Head && p.MinConfidence > 0:
-		return badSettings("min_confidence is for spans: a choice is always made")
+		return badOptions("min_confidence is for spans: a choice is always made")
 	case m.Client != nil:
 		return nil
 	case method == Span && m.Spans == nil:
@@ -254,10 +254,10 @@ func (p *plan) suitsModel(method Method, m *openModel) error {
 	case method != Span && method != Head:
 		return fmt.Errorf("%w: the method %s needs a language model, and %s is none", errors.ErrUnsupported, method, name)
 	}
-	prompted := p.Shots > 0 || p.RawReplies || p.Decoding != "" || p.ChatTemplate != "" ||
+	prompted := p.Shots > 0 || p.UALLM || p.Decoding != "" || p.ChatTemplate != "" ||
 		p.Style != prompt.Style{Lang: p.Lang, AlwaysAnswer: p.AlwaysAnswer} || !reflect.DeepEqual(p.Settings, qa.Settings{Seed: p.Seed})
 	if prompted {
-		return badSettings("%s is no language model, so it takes no shots, prompt or sampling settings", name)
+		return badOptions("%s is no language model, so it takes no shots, prompt or sampling settings", name)
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ type prediction struct {
 	Probabilities []float64      `json:"probabilities,omitempty"`
 	Likelihoods   qa.Likelihoods `json:"likelihoods,omitempty"`
 
-	LogProbs []float64 `json:"logprobs,omitempty"` // of a text's tokens
+	Logprobs []float64 `json:"logprobs,omitempty"` // of a text's tokens
 }
 
 // predicted turns a reader's outcome into a prediction. An answer from only a

@@ -96,7 +96,7 @@ func (r *Report) failures() error {
 	if r.failed() == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w: %d of %d, which the same run tries again; the first is %s", ErrFailedItems, r.failed(), r.Count, r.FirstError)
+	return fmt.Errorf("%w: %d of %d, which the same run tries again; the first is %s", ErrIncomplete, r.failed(), r.Count, r.FirstError)
 }
 
 // ReadReport returns the report of the finished run in a folder.

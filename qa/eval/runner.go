@@ -26,8 +26,8 @@ type Runner struct {
 }
 
 var (
-	// ErrFailedItems is wrapped by the error that comes with a report in which some items have the status [Failed], or lack their judge's marks.
-	ErrFailedItems = errors.New("some items failed")
+	// ErrIncomplete is wrapped by the error that comes with a report in which some items have the status [Failed], or lack their judge's marks.
+	ErrIncomplete = errors.New("some items failed")
 	// ErrChanged is wrapped by the error for a folder that holds the results of other settings, data or weights.
 	ErrChanged = batch.ErrChanged
 	// ErrBusy is wrapped by the error for a folder that another run is using.
@@ -39,10 +39,10 @@ var (
 //
 // However a run ends, the same call goes on from there, and asks only what has
 // no answer yet. If all items were asked but some failed, Run returns the report,
-// in which they score 0, and an [ErrFailedItems].
+// in which they score 0, and an [ErrIncomplete].
 func (r Runner) Run(ctx context.Context, cells ...Cell) (*Report, error) {
 	if r.Dir == "" || r.Concurrency < 0 {
-		return nil, badSettings("a run needs a folder, and a concurrency that is not negative")
+		return nil, badOptions("a run needs a folder, and a concurrency that is not negative")
 	}
 	plans, err := newPlans(ctx, cells)
 	if err != nil {

@@ -26,7 +26,7 @@ func TestFailedItemsCountAsWrongAndAreRetried(t *testing.T) {
 		return backends.Reply{Text: "red"}, nil
 	}}
 	report, err := runner(flaky, dir).Run(t.Context(), cell)
-	if !errors.Is(err, eval.ErrFailedItems) || report.Statuses[eval.Failed] != 2 || results(t, dir)[1].Error == "" {
+	if !errors.Is(err, eval.ErrIncomplete) || report.Statuses[eval.Failed] != 2 || results(t, dir)[1].Error == "" {
 		t.Fatal(report, err)
 	}
 	wantScores(t, report, map[string]float64{"f1": 0.5, "unanswerable_em": 0, "well_formed": 0.5})

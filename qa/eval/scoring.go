@@ -39,7 +39,7 @@ func (p *plan) newScoring(t *task, j *judge) (*scoring, error) {
 		err = p.checkLanguages()
 	}
 	if err != nil {
-		return nil, badSettings("%w", err)
+		return nil, badOptions("%w", err)
 	}
 	return &scoring{s, o}, nil
 }

@@ -19,7 +19,7 @@ func (p *plan) spanTask(ctx context.Context, m *openModel) *task {
 	}
 	t.scoring.Metrics = append(t.scoring.Metrics, "any_f1", "partial_f1", "positives", "positive_bleu1", "positive_rouge1")
 	decoding := p.Decoding
-	if p.RawReplies {
+	if p.UALLM {
 		decoding, t.scoring.Rules = qa.Aligned, metrics.ReferenceRules
 	}
 	t.newAsker = func(sample int, shots []*item) (asker, error) {
@@ -45,7 +45,7 @@ func (p *plan) spanAsker(reader qa.Reader) asker {
 	return func(ctx context.Context, it *item) (prediction, error) {
 		passage := qa.Passage{ID: it.ID, Text: it.context, Meta: it.Meta}
 		answer, err := reader.Answer(ctx, qa.Question{Text: it.question, Lang: it.lang, Passages: []qa.Passage{passage}})
-		if err == nil && p.RawReplies && answer.Status != qa.Truncated && answer.Status != qa.Refused {
+		if err == nil && p.UALLM && answer.Status != qa.Truncated && answer.Status != qa.Refused {
 			answer = asThePaperReads(answer, passage)
 		}
 		answer.Passage.Meta = nil // a result has the columns that it is reported by
@@ -67,7 +67,7 @@ func asThePaperReads(a qa.Answer, passage qa.Passage) qa.Answer {
 func (p *plan) gradeSpan(it *item, answer *prediction, graded *metrics.Item) {
 	graded.Context, graded.ReferenceSpans = it.context, it.spans
 	graded.Span = span.Span{Start: *cmp.Or(answer.ByteStart, new(0)), End: *cmp.Or(answer.ByteEnd, new(0))}
-	if p.RawReplies && answer.Status == qa.Ungrounded { // the paper scores it like any other
+	if p.UALLM && answer.Status == qa.Ungrounded { // the paper scores it like any other
 		at, _ := extract.UALLM(answer.Reply, it.context)
 		graded.Prediction, graded.Failed = at.Text, false
 	}

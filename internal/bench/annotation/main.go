@@ -75,7 +75,7 @@ func measure(ctx context.Context) error {
 		dir := filepath.Join(*out, decoding)
 		report, err := annotator.Run(ctx, datasets.All(gold), dir)
 		if err = show(decoding, report, err); err == nil && options.Decoding == qa.Aligned {
-			report, err = annotate.Refilter(ctx, dir, filepath.Join(*out, "paper"), annotate.Options{Filters: annotate.Filters{Paper: true}})
+			report, err = annotate.Refilter(ctx, dir, filepath.Join(*out, "paper"), annotate.Options{Filters: annotate.Filters{UALLM: true}})
 			err = show("paper", report, err)
 		}
 		if err != nil {

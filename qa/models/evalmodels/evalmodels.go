@@ -21,7 +21,7 @@ func Opener(options models.Options) eval.Opener {
 	o := &opener{options: options}
 	return func(ctx context.Context, spec eval.Spec) (eval.Model, error) {
 		if spec.Name == "" {
-			return eval.Model{}, fmt.Errorf("%w: no model is named", eval.ErrSettings)
+			return eval.Model{}, fmt.Errorf("%w: no model is named", eval.ErrOptions)
 		}
 		if err := models.Check(spec.Name); err != nil {
 			return eval.Model{}, err
@@ -42,13 +42,13 @@ type opener struct {
 
 func (o *opener) openLLM(spec eval.Spec) (eval.Model, error) {
 	if spec.Precision != "" || spec.MinConfidence != 0 {
-		return eval.Model{}, fmt.Errorf("%w: precision and min_confidence are for encoders, not language models", eval.ErrSettings)
+		return eval.Model{}, fmt.Errorf("%w: precision and min_confidence are for encoders, not language models", eval.ErrOptions)
 	}
 	options := o.options
 	if spec.ChatTemplate != "" {
 		template, err := chat.Open(spec.ChatTemplate)
 		if err != nil {
-			return eval.Model{}, fmt.Errorf("%w: %w", eval.ErrSettings, err)
+			return eval.Model{}, fmt.Errorf("%w: %w", eval.ErrOptions, err)
 		}
 		options.LlamaCpp.Template = template
 	}
