@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/metrics/langid"
 	"github.com/spanqa/spanqa/qa/lang"
 )
@@ -31,7 +32,7 @@ func (s *screen) isForeign(p Pair) (string, bool) {
 		if 3*len(strange) <= total {
 			continue
 		}
-		if script := scriptOf(strings.Join(strange, "")); script != "" && script != scriptOf(s.text) {
+		if script := mainScript(strings.Join(strange, "")); script != "" && script != mainScript(s.text) {
 			return "in " + script + " letters", true
 		}
 		if found := s.otherLanguage(text, strange); found != "" {
@@ -59,28 +60,20 @@ func (s *screen) otherLanguage(text string, strange []string) string {
 	return cmp.Or(other.Name, found)
 }
 
-// scriptOf returns the name of the script of most of a text's letters, or "" if it has none.
-func scriptOf(text string) string {
+// mainScript returns the name of the script of most of a text's letters, or "" if it has none.
+func mainScript(text string) string {
 	counts := map[string]int{}
-	name, most := "Latin", ""
+	most := ""
 	for _, r := range text {
 		if !unicode.IsLetter(r) {
 			continue
 		}
-		if !unicode.Is(unicode.Scripts[name], r) {
-			for other, table := range unicode.Scripts {
-				if unicode.Is(table, r) {
-					name = other
-					break
-				}
-			}
-		}
-		counted := name
+		name, _ := runes.Script(r)
 		if name == "Hiragana" || name == "Katakana" {
-			counted = "Han" // Japanese mixes the three
+			name = "Han" // Japanese mixes the three
 		}
-		if counts[counted]++; counts[counted] > counts[most] {
-			most = counted
+		if counts[name]++; counts[name] > counts[most] {
+			most = name
 		}
 	}
 	return most

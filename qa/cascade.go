@@ -15,7 +15,9 @@ type CascadeReader struct {
 
 // NewCascadeReader returns a reader that keeps the first reader's outcome, an answer or
 // "no answer", if its confidence is at least sure.
-func NewCascadeReader(first, second Reader, sure float64) *CascadeReader { return &CascadeReader{first, second, sure} }
+func NewCascadeReader(first, second Reader, sure float64) *CascadeReader {
+	return &CascadeReader{first, second, sure}
+}
 
 // Answer implements [Reader]. The second reader is not asked once the question's
 // deadline has passed. If it fails, with an error or a status such as [Truncated],

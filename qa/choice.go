@@ -7,6 +7,7 @@ import (
 
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/softmax"
 )
 
 // A ChoiceReader answers multiple-choice questions. It is safe for concurrent use.
@@ -86,5 +87,5 @@ func (l Likelihoods) Probabilities(per Length) []float64 {
 			scores[i] /= float64(max(option.Tokens, 1))
 		}
 	}
-	return shares(scores)
+	return softmax.Of(scores)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/softmax"
 )
 
 // A ChoiceEncoder is an [Encoder] that was trained to weigh options.
@@ -67,8 +68,8 @@ func (r *EncoderChoiceReader) Answer(ctx context.Context, q ChoiceQuestion) (Cho
 		}
 	}
 	read.Done = len(windows)
-	probabilities := shares(scores)
-	best, confidence := likeliest(probabilities)
+	probabilities := softmax.Of(scores)
+	best, confidence := chosen(probabilities)
 	return ChoiceAnswer{
 		Status: Answered, Option: best, Text: q.Options[best], Read: read,
 		Probabilities: probabilities, Confidence: confidence,

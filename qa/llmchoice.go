@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/softmax"
 	"github.com/spanqa/spanqa/prompt"
 )
 
@@ -160,7 +160,7 @@ func (r *LLMChoiceReader) byLetter(ctx context.Context, q ChoiceQuestion, labels
 	}
 	found := finding{Answer: Answer{Usage: reply.Usage}, probabilities: reply.Probabilities}
 	if err == nil {
-		found.option, found.Confidence = likeliest(found.probabilities)
+		found.option, found.Confidence = chosen(found.probabilities)
 		found.Status, found.Text = Answered, q.Options[found.option]
 	}
 	return found, err
@@ -176,7 +176,7 @@ func (r *LLMChoiceReader) scoreLabels(ctx context.Context, req backends.Request,
 		}
 		logprobs[i] = reply.Logprob()
 	}
-	all.Probabilities = shares(logprobs)
+	all.Probabilities = softmax.Of(logprobs)
 	return all, nil
 }
 
@@ -197,27 +197,13 @@ func (r *LLMChoiceReader) byCloze(ctx context.Context, item example.Choice, tag 
 		likelihoods[i] = Likelihood{Logprob: reply.Logprob(), Tokens: len(reply.Tokens), Characters: utf8.RuneCountInString(strings.TrimPrefix(c.Text, " "))}
 	}
 	answer.Likelihoods, answer.Probabilities = likelihoods, likelihoods.Probabilities(r.per)
-	answer.Option, answer.Confidence = likeliest(answer.Probabilities)
+	answer.Option, answer.Confidence = chosen(answer.Probabilities)
 	answer.Status, answer.Text, answer.Read.Done = Answered, item.Options[answer.Option], 1
 	return answer, nil
 }
 
-// likeliest returns the index of the highest probability, the first of equals.
-func likeliest(probabilities []float64) (int, Confidence) {
-	highest := slices.Max(probabilities)
-	return max(slices.Index(probabilities, highest), 0), Confidence{Value: highest, Kind: RawConfidence}
-}
-
-// shares returns the softmax of the scores.
-func shares(scores []float64) []float64 {
-	highest, sum := slices.Max(scores), 0.0
-	shares := make([]float64, len(scores))
-	for i, score := range scores {
-		shares[i] = math.Exp(score - highest)
-		sum += shares[i]
-	}
-	for i := range shares {
-		shares[i] /= sum
-	}
-	return shares
+// chosen returns the likeliest option, and its probability as a confidence.
+func chosen(probabilities []float64) (int, Confidence) {
+	option := softmax.Likeliest(probabilities)
+	return option, Confidence{Value: probabilities[option], Kind: RawConfidence}
 }

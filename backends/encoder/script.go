@@ -3,12 +3,12 @@ package encoder
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/qa/lang"
 )
 
@@ -57,7 +57,7 @@ func countWords(text string) (words map[string]int, opening string) {
 			if isSymbol(text[at:]) {
 				continue
 			}
-			script, table = scriptOf(r, words)
+			script, table = runes.Script(r)
 			letters, capitalised = 0, 0
 		}
 		if letters == 0 || letters%unspacedWord == 0 && lang.Unspaced(r) {
@@ -79,18 +79,6 @@ func isSymbol(text string) bool {
 	r, size := utf8.DecodeRuneInString(text)
 	next, _ := utf8.DecodeRuneInString(text[size:])
 	return unicode.Is(unicode.Common, r) || unicode.Is(unicode.Greek, r) && !unicode.Is(unicode.Greek, next)
-}
-
-// scriptOf returns the script of a letter. It tries those seen so far first.
-func scriptOf(r rune, seen map[string]int) (string, *unicode.RangeTable) {
-	for _, names := range []iter.Seq[string]{maps.Keys(seen), maps.Keys(unicode.Scripts)} {
-		for name := range names {
-			if table := unicode.Scripts[name]; unicode.Is(table, r) {
-				return name, table
-			}
-		}
-	}
-	return "Common", unicode.Common
 }
 
 // knows judges by the vocabulary. English models have the letters of other

@@ -33,7 +33,7 @@ type gridFlags struct {
 	Samples      []int    `key:"samples" group:"Settings" placeholder:"N" help:"Ask each item N times."`
 	MaxTokens    []int    `key:"max_tokens" group:"Settings" placeholder:"N" help:"The limit of a reply."`
 	Raw          *bool    `key:"raw" group:"Settings" help:"Use no chat template, as a base model needs."`
-	UALLM   *bool    `key:"uallm" group:"Settings" help:"Read and score span replies as the UA-LLM paper does."`
+	UALLM        *bool    `key:"uallm" group:"Settings" help:"Read and score span replies as the UA-LLM paper does."`
 	AlwaysAnswer *bool    `key:"always_answer" group:"Settings" help:"Every question has an answer: do not invite \"no answer\"."`
 	Metrics      []string `key:"metrics" group:"Settings" placeholder:"NAME" help:"Replace the method's own metrics."`
 	Rules        []string `key:"rules" group:"Settings" placeholder:"R" help:"When texts are the same: language or reference."`

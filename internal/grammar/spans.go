@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/spanqa/spanqa/internal/runes"
 )
 
 // Spans returns rules that make name match the spans of text, to be added to a
@@ -102,7 +104,7 @@ func (w *spanWriter) opens(i int) bool {
 	if !u.isPunctuation() || w.units[i+1].gap != "" {
 		return false
 	}
-	return i == 0 || u.gap != "" || unicode.In(firstRune(u.text), unicode.Ps, unicode.Pi)
+	return i == 0 || u.gap != "" || unicode.In(runes.First(u.text), unicode.Ps, unicode.Pi)
 }
 
 func capitalize(word string) string {
@@ -120,7 +122,7 @@ func (w *spanWriter) branches(beginnings []string, depth int, links map[string][
 	}
 	for len(beginnings) > 0 {
 		first, n := beginnings[0], 1
-		for n < len(beginnings) && firstRune(beginnings[n][depth:]) == firstRune(first[depth:]) {
+		for n < len(beginnings) && runes.First(beginnings[n][depth:]) == runes.First(first[depth:]) {
 			n++
 		}
 		shared := sharedPrefix(first, beginnings[n-1])
@@ -145,7 +147,7 @@ func (w *spanWriter) node(alternatives []string) string {
 // sharedPrefix returns the length in bytes of the characters that both a and b start with.
 func sharedPrefix(a, b string) int {
 	for i, r := range a {
-		if i >= len(b) || firstRune(b[i:]) != r {
+		if i >= len(b) || runes.First(b[i:]) != r {
 			return i
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/qa/lang"
 )
 
@@ -21,7 +22,7 @@ type unit struct {
 
 // isPunctuation reports whether the unit is too little to be an answer by itself.
 func (u unit) isPunctuation() bool {
-	return unicode.IsPunct(firstRune(u.text)) && !unicode.IsDigit(lastRune(u.text))
+	return unicode.IsPunct(runes.First(u.text)) && !unicode.IsDigit(runes.Last(u.text))
 }
 
 // opensParagraph reports whether an empty line comes before the unit.
@@ -31,7 +32,7 @@ func (u unit) opensParagraph() bool {
 
 // continuesNumber reports whether unit i is a group of thousands, as in "10 000".
 func continuesNumber(units []unit, i int) bool {
-	if i == 0 || i >= len(units) || utf8.RuneCountInString(units[i].gap) != 1 || !unicode.Is(unicode.Zs, firstRune(units[i].gap)) {
+	if i == 0 || i >= len(units) || utf8.RuneCountInString(units[i].gap) != 1 || !unicode.Is(unicode.Zs, runes.First(units[i].gap)) {
 		return false
 	}
 	return leadingGroup.MatchString(units[i-1].text) && laterGroup.MatchString(units[i].text)
@@ -48,7 +49,7 @@ func splitUnits(text string) []unit {
 	inWord := false
 	for characters := graphemes.FromString(text); characters.Next(); {
 		start, end := characters.Start(), characters.End()
-		r := firstRune(characters.Value())
+		r := runes.First(characters.Value())
 		if isBlank(r) {
 			inWord = false
 			continue
@@ -83,25 +84,15 @@ func isWordCharacter(r rune) bool {
 // belongsToWord reports whether a cut at a mark would leave another number or
 // word: the separator in 3.5, the sign of -5, and the apostrophe in "can't" and "п'ять".
 func belongsToWord(before string, mark rune, after string) bool {
-	last, next := lastRune(before), firstRune(after)
+	last, next := runes.Last(before), runes.First(after)
 	switch mark {
 	case '.', ',':
 		return unicode.IsDigit(last) && unicode.IsDigit(next)
 	case '-', '−', '–':
 		apart := before == "" || unicode.IsSpace(last) || unicode.In(last, unicode.Ps, unicode.Pi)
-		return apart && unicode.IsDigit(next) && !unicode.IsDigit(lastRune(strings.TrimRight(before, " "))) // not "1914 -1918"
+		return apart && unicode.IsDigit(next) && !unicode.IsDigit(runes.Last(strings.TrimRight(before, " "))) // not "1914 -1918"
 	case '\'', '’':
 		return unicode.Is(unicode.Cyrillic, last) && unicode.Is(unicode.Cyrillic, next) || last == 'n' && next == 't'
 	}
 	return false
-}
-
-func firstRune(text string) rune {
-	r, _ := utf8.DecodeRuneInString(text)
-	return r
-}
-
-func lastRune(text string) rune {
-	r, _ := utf8.DecodeLastRuneInString(text)
-	return r
 }

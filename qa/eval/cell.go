@@ -56,8 +56,8 @@ type Cell struct {
 
 	// Decoding is for [Span]. UALLM reads and scores replies as the UA-LLM
 	// paper does: with no grammar or alignment, and by the reference rules.
-	Decoding   qa.Decoding `json:"decoding,omitempty" yaml:"decoding"`
-	UALLM bool        `json:"uallm,omitempty" yaml:"uallm"`
+	Decoding qa.Decoding `json:"decoding,omitempty" yaml:"decoding"`
+	UALLM    bool        `json:"uallm,omitempty" yaml:"uallm"`
 	// ClosedBook hides the context from [Text]. Direct asks for no reasoning even
 	// if the data set has worked solutions, as GSM8K does.
 	ClosedBook bool `json:"closed_book,omitempty" yaml:"closed_book"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/spanqa/spanqa/internal/softmax"
 	"github.com/spanqa/spanqa/metrics"
 	"github.com/spanqa/spanqa/qa"
 )
@@ -50,7 +51,7 @@ func gradeChoice(it *item, answer *prediction, graded *metrics.Item) {
 		return
 	}
 	right := func(per qa.Length) float64 {
-		return oneIf[float64](slices.Contains(it.correct, likeliest(answer.Likelihoods.Probabilities(per))))
+		return oneIf[float64](slices.Contains(it.correct, softmax.Likeliest(answer.Likelihoods.Probabilities(per))))
 	}
 	given := graded.Given
 	given["accuracy_raw"], given["accuracy_per_character"], given["accuracy_per_token"] = right(qa.Whole), right(qa.PerCharacter), right(qa.PerToken)
@@ -62,11 +63,7 @@ func gradeChoice(it *item, answer *prediction, graded *metrics.Item) {
 			probabilities[i] = -1
 		}
 	}
-	given["mc1"] = oneIf[float64](likeliest(probabilities) == it.correct[0])
-}
-
-func likeliest(probabilities []float64) int {
-	return slices.Index(probabilities, slices.Max(probabilities))
+	given["mc1"] = oneIf[float64](softmax.Likeliest(probabilities) == it.correct[0])
 }
 
 // chance is the accuracy that guessing can expect.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/qa/span"
 )
 
@@ -105,7 +106,7 @@ func (a *aligner) exact(answer string) []span.Span {
 		switch extra := max(at.Start-starts.around(at.Start).Start, ends.around(at.End).End-at.End); {
 		case extra == 0:
 			whole = append(whole, at)
-		case extra <= min(longestClitic, len(answer)) && takesClitics(firstRune(answer)) && takesClitics(lastRune(answer)):
+		case extra <= min(longestClitic, len(answer)) && takesClitics(runes.First(answer)) && takesClitics(runes.Last(answer)):
 			within = append(within, at)
 		}
 	}
@@ -169,9 +170,9 @@ func (a *aligner) inflected(answer tokenized) []span.Span {
 	}
 	var found []span.Span
 	// A word's forms share its first letter, unless it is irregular.
-	initial, irregular := firstRune(words[0].key), a.inAny(func(l *language) bool { return l.forms[words[0].key] != nil })
+	initial, irregular := runes.First(words[0].key), a.inAny(func(l *language) bool { return l.forms[words[0].key] != nil })
 	for start := range len(context) - len(words) + 1 {
-		if !irregular && firstRune(context[start].key) != initial {
+		if !irregular && runes.First(context[start].key) != initial {
 			continue
 		}
 		candidate := context[start : start+len(words)]

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/spanqa/spanqa/internal/runes"
 )
 
 // Choice returns the index of the option that a reply chooses, by its label or
@@ -214,7 +216,7 @@ func (c chooser) standsApart(line string, words []token) bool {
 	case !strings.ContainsFunc(between, unicode.IsSpace):
 		return false
 	case strings.TrimSpace(between) != "" && !strings.ContainsAny(between, `"«“„`):
-		return !c.isWord(label) || unicode.IsUpper(firstRune(label.Of(line))) || strings.HasPrefix(between, ".")
+		return !c.isWord(label) || unicode.IsUpper(runes.First(label.Of(line))) || strings.HasPrefix(between, ".")
 	}
 	return slices.ContainsFunc(c.known, func(l *language) bool {
 		return slices.ContainsFunc(l.verdicts, func(verdict phrase) bool { return opensWith(words[1:], verdict) })
@@ -224,7 +226,7 @@ func (c chooser) standsApart(line string, words []token) bool {
 // secondLabel returns the meanings of the other label in "A, B" or "A or B".
 func (c chooser) secondLabel(line string, words []token) []int {
 	for i, word := range words[1:min(len(words), 3)] {
-		ends := i+2 == len(words) || c.standsApart(line, words[i+1:]) || c.isWord(words[i+2]) && unicode.IsUpper(firstRune(word.Of(line)))
+		ends := i+2 == len(words) || c.standsApart(line, words[i+1:]) || c.isWord(words[i+2]) && unicode.IsUpper(runes.First(word.Of(line)))
 		if meant := c.meanings(word); len(meant) > 0 && ends && word.number == words[0].number && strings.ContainsAny(line[words[i].End:word.Start], " ,/") {
 			return meant
 		}
@@ -257,7 +259,7 @@ func (c chooser) meanings(t token) []int {
 		return nil
 	}
 	for _, alphabet := range []string{"abcdefgh", "абвгдежз"} {
-		add(slices.Index([]rune(alphabet), firstRune(t.key)))
+		add(slices.Index([]rune(alphabet), runes.First(t.key)))
 	}
 	for _, twins := range []string{"aа", "bв", "cс", "eе"} { // Latin and Cyrillic capitals that look alike
 		if strings.Contains(twins, t.key) {
@@ -278,7 +280,7 @@ func (c chooser) mentioned(text string) []int {
 		if !ok || c.isNegation(token{key: c.lang.Fold(at.Text)}) && strings.HasPrefix(text[at.Span.End:], " ") {
 			continue // "I have no idea" does not choose "no"
 		}
-		if letters(at.Text) > 1 || unicode.IsDigit(firstRune(at.Text)) {
+		if letters(at.Text) > 1 || unicode.IsDigit(runes.First(at.Text)) {
 			found, chosen = append(found, at), append(chosen, i)
 		}
 	}
@@ -304,8 +306,8 @@ func (c chooser) mentioned(text string) []int {
 		if c.rejects(word) {
 			return nil
 		}
-		set := strings.ContainsRune("(*", lastRune(text[:word.Start])) && strings.ContainsRune(")*", firstRune(text[word.End:]))
-		announced := i > 0 && !unicode.IsLower(firstRune(word.Of(text))) &&
+		set := strings.ContainsRune("(*", runes.Last(text[:word.Start])) && strings.ContainsRune(")*", runes.First(text[word.End:]))
+		announced := i > 0 && !unicode.IsLower(runes.First(word.Of(text))) &&
 			c.listed(words[i-1], func(l *language) []string { return l.Replies.OptionWords })
 		if option := slices.Index(c.labels, word.key); option >= 0 && (set || announced) && !slices.Contains(outermost, option) {
 			outermost = append(outermost, option)

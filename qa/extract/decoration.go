@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/spanqa/spanqa/internal/runes"
 )
 
 // A bracket is a pair of marks around some text.
@@ -58,7 +60,7 @@ func unwrap(text string) string {
 		}
 		firstClose, firstOpen := strings.Index(inside, w.close), strings.Index(inside, w.open)
 		nested := 0 <= firstOpen && firstOpen < firstClose
-		apostrophe := firstClose > 0 && isApostrophe(firstRune(w.close)) && isLetter(firstRune(inside[firstClose+len(w.close):]))
+		apostrophe := firstClose > 0 && isApostrophe(runes.First(w.close)) && isLetter(runes.First(inside[firstClose+len(w.close):]))
 		if firstClose < 0 || nested || apostrophe {
 			return inside
 		}
@@ -85,10 +87,10 @@ func (p *parser) endsInAbbreviation(text string) bool {
 	if word == "" || before == "" {
 		return false
 	}
-	if letters(word) <= 2 && strings.HasSuffix(before, ".") && isLetter(lastRune(before[:len(before)-1])) {
+	if letters(word) <= 2 && strings.HasSuffix(before, ".") && isLetter(runes.Last(before[:len(before)-1])) {
 		return true
 	}
-	if letters(word) == 1 && unicode.IsUpper(firstRune(word)) {
+	if letters(word) == 1 && unicode.IsUpper(runes.First(word)) {
 		return false // "vitamin D."
 	}
 	for _, l := range p.known {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/spanqa/spanqa/internal/runes"
 )
 
 // sameWord reports whether two tokens are forms of one word.
@@ -16,7 +18,7 @@ func (l *language) sameWord(a, b token) bool {
 		return false
 	case slices.Contains(l.forms[a.key], b.key):
 		return true
-	case firstRune(a.key) != firstRune(b.key), l.negations[a.key] != l.negations[b.key]:
+	case runes.First(a.key) != runes.First(b.key), l.negations[a.key] != l.negations[b.key]:
 		return false
 	case l.numbers[a.key] || l.numbers[b.key]:
 		return false // "neun" is no form of "neu"
@@ -88,7 +90,7 @@ func fits(change [2]string, head, tail string) bool {
 func differOnlyAtEnd(a, b string) bool {
 	const shortestShared, longestEnding = 4, 2 // letters
 	shared := 0
-	for a != "" && b != "" && firstRune(a) == firstRune(b) {
+	for a != "" && b != "" && runes.First(a) == runes.First(b) {
 		_, size := utf8.DecodeRuneInString(a)
 		a, b, shared = a[size:], b[size:], shared+1
 	}

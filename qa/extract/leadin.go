@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/qa/lang"
 	"github.com/spanqa/spanqa/qa/span"
 )
@@ -146,7 +147,7 @@ func (l *language) disowns(before string) bool {
 
 // joins reports whether a word runs on from the end of before into after.
 func joins(before, after string) bool {
-	last, first := lastRune(before), firstRune(after)
+	last, first := runes.Last(before), runes.First(after)
 	return isAlphanumeric(last) && isAlphanumeric(first) && !lang.Unspaced(last) && !lang.Unspaced(first)
 }
 

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/spanqa/spanqa/internal/runes"
 )
 
 // Number returns the number that a reply gives as its answer: the first one on
@@ -56,8 +58,8 @@ func (p *parser) number(reply string) (float64, error) {
 func (p *parser) opensWithNumber(text string) bool {
 	line, rest, _ := strings.Cut(text, "\n")
 	line = p.undecorate(withoutAside(line))
-	words := slices.DeleteFunc(tokenize(line, p.lang), func(t token) bool { return !t.number && isSymbol(firstRune(t.key)) })
-	if len(words) == 0 || !words[0].number || !isLetter(firstRune(strings.TrimLeft(rest, "*# \r\n"))) {
+	words := slices.DeleteFunc(tokenize(line, p.lang), func(t token) bool { return !t.number && isSymbol(runes.First(t.key)) })
+	if len(words) == 0 || !words[0].number || !isLetter(runes.First(strings.TrimLeft(rest, "*# \r\n"))) {
 		return false
 	}
 	return len(words) == 1 || len(words) == 2 && !words[1].number && !strings.ContainsAny(line[words[0].End:], ".):")
@@ -70,7 +72,7 @@ func withoutAside(text string) string {
 		return text
 	}
 	line := text[strings.LastIndexByte(text[:open], '\n')+1 : open]
-	if !strings.ContainsFunc(line, unicode.IsDigit) || strings.ContainsRune(operators+"-/=", lastRune(line)) {
+	if !strings.ContainsFunc(line, unicode.IsDigit) || strings.ContainsRune(operators+"-/=", runes.Last(line)) {
 		return text
 	}
 	return text[:open]
@@ -136,7 +138,7 @@ func (p *parser) numbers(text string) []fraction {
 			}
 		case len(found) > 0 && binds(text[end:t.Start]):
 			found[len(found)-1].numerator = ""
-		case len(t.key) == 1 && unicode.In(lastRune(text[:t.Start]), unicode.Latin, unicode.Cyrillic):
+		case len(t.key) == 1 && unicode.In(runes.Last(text[:t.Start]), unicode.Latin, unicode.Cyrillic):
 			continue // of "m2" or "CO2"
 		default:
 			spaced := len(found) > 0 && found[len(found)-1].denominator == "1" && text[end:t.Start] == " "

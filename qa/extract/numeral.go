@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/spanqa/spanqa/internal/runes"
 )
 
 const (
@@ -19,7 +21,7 @@ func numeralLength(text string, start int) int {
 	i := start
 	first, size := utf8.DecodeRuneInString(text[i:])
 	if !unicode.IsDigit(first) {
-		if !unicode.IsDigit(firstRune(text[i+size:])) || !opensNumeral(first, text[:start]) {
+		if !unicode.IsDigit(runes.First(text[i+size:])) || !opensNumeral(first, text[:start]) {
 			return 0
 		}
 		i += size
@@ -45,12 +47,12 @@ func numeralLength(text string, start int) int {
 // opensNumeral reports whether r is the sign of "-5" or the point of ".5", and
 // not the hyphen of "B-52" or the stop of a sentence.
 func opensNumeral(r rune, before string) bool {
-	last := lastRune(before)
+	last := runes.Last(before)
 	apart := before == "" || unicode.IsSpace(last) || strings.ContainsRune("([{=:$*\"«“„", last)
 	if !apart || (r != '.' && !strings.ContainsRune(minusSigns, r)) {
 		return false
 	}
-	return !unicode.IsDigit(lastRune(strings.TrimRight(before, " "))) // not the range "1914 -1918"
+	return !unicode.IsDigit(runes.Last(strings.TrimRight(before, " "))) // not the range "1914 -1918"
 }
 
 // digits measures the digits that text starts with.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/qa/lang"
 )
 
@@ -207,7 +208,7 @@ var (
 func (p *parser) withoutNotes(question string) string {
 	if note := noteBefore.FindStringSubmatch(question); note != nil {
 		rest := question[len(note[0]):]
-		if note[1] != "" && !unicode.IsLower(firstRune(rest)) || errors.Is(p.abstention(note[1]+note[2], true), ErrNoAnswer) {
+		if note[1] != "" && !unicode.IsLower(runes.First(rest)) || errors.Is(p.abstention(note[1]+note[2], true), ErrNoAnswer) {
 			question = rest
 		}
 	}
@@ -229,7 +230,7 @@ func (p *parser) inOneLine(line string) Pair {
 		}
 	}
 	if end := strings.LastIndexAny(line, questionMarks); end >= 0 {
-		end += len(string(firstRune(line[end:])))
+		end += len(string(runes.First(line[end:])))
 		end = len(line) - len(strings.TrimLeft(line[end:], `*"”»`))
 		if rest := strings.TrimLeft(line[end:], " |-–—:"); strings.ContainsFunc(rest, isAlphanumeric) {
 			return Pair{line[:end], rest}
@@ -244,7 +245,7 @@ var labelShape = regexp.MustCompile(`^\**(?:(?:\pL+ )??(\pL+) ?\d{0,2}(?: \([^)]
 // label returns what a line holds, and the line without its list mark and label.
 func (p *parser) label(line string) (role, string) {
 	line = strings.TrimSpace(line)
-	if !unicode.IsLetter(firstRune(line)) {
+	if !unicode.IsLetter(runes.First(line)) {
 		line = listMark.ReplaceAllString(line, "")
 	}
 	for _, usual := range []struct {

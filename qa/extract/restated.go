@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/spanqa/spanqa/internal/runes"
 )
 
 // withoutQuestion returns what a sentence adds to the question that it repeats:
@@ -12,7 +14,7 @@ import (
 // a way to say "energy". Otherwise the result is empty.
 func (a *aligner) withoutQuestion(answer string) string {
 	words, asked := tokenize(answer, a.lang), a.contentWords(a.question)
-	if len(words) < 2 || slices.ContainsFunc(words, func(word token) bool { return isUnspaced(firstRune(word.key)) }) {
+	if len(words) < 2 || slices.ContainsFunc(words, func(word token) bool { return isUnspaced(runes.First(word.key)) }) {
 		return ""
 	}
 	adds := func(word token) bool { return !a.isFunctionWord(word) && !a.among(asked, word) }

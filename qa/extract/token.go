@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/qa/lang"
 	"github.com/spanqa/spanqa/qa/span"
 )
@@ -36,7 +37,7 @@ func tokenize(text string, l *language) []token { return split(text, l).tokens }
 
 func split(text string, l *language) tokenized {
 	expected := len(text)/5 + 2
-	if isUnspaced(firstRune(text)) {
+	if isUnspaced(runes.First(text)) {
 		expected = len(text)/3 + 2
 	}
 	tokens, starts, keys := make([]token, 0, expected), make([]int, 0, expected), make([]byte, 0, len(text)+8)
@@ -70,7 +71,7 @@ func (t *tokenized) after(offset int) int {
 
 // withoutPossessives returns the tokens but for the "s" of "Tesla's".
 func (t *tokenized) withoutPossessives() []token {
-	possessive := func(word token) bool { return word.key == "s" && isApostrophe(lastRune(t.text[:word.Start])) }
+	possessive := func(word token) bool { return word.key == "s" && isApostrophe(runes.Last(t.text[:word.Start])) }
 	if !slices.ContainsFunc(t.tokens, possessive) {
 		return t.tokens
 	}
@@ -119,7 +120,7 @@ func wordEnd(text string, from int, alone bool) int {
 			}
 		case r > unicode.MaxASCII && unicode.IsMark(r):
 		case isApostrophe(r) && apostropheJoins(text[:i], text[i+size:]):
-		case !alone && r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) && r != zeroWidthSpace && isLetter(firstRune(text[i+size:])):
+		case !alone && r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) && r != zeroWidthSpace && isLetter(runes.First(text[i+size:])):
 		default:
 			return i
 		}
@@ -138,7 +139,7 @@ type cursor struct {
 func (c *cursor) around(offset int) span.Span {
 	if from := c.last.End; from <= offset {
 		// A space ends every token but a number.
-		if space := from + strings.LastIndexByte(c.text[from:offset], ' '); space >= from && !unicode.IsDigit(firstRune(c.text[space+1:])) {
+		if space := from + strings.LastIndexByte(c.text[from:offset], ' '); space >= from && !unicode.IsDigit(runes.First(c.text[space+1:])) {
 			c.last.End = space
 		}
 		for c.last.End <= offset {
@@ -158,11 +159,11 @@ const zeroWidthSpace = '\u200B'
 
 // apostropheJoins is true inside "п'ять" and "can't", but not "l'Europe" or "Tesla's".
 func apostropheJoins(before, after string) bool {
-	if unicode.Is(unicode.Cyrillic, lastRune(before)) {
-		return unicode.Is(unicode.Cyrillic, firstRune(after))
+	if unicode.Is(unicode.Cyrillic, runes.Last(before)) {
+		return unicode.Is(unicode.Cyrillic, runes.First(after))
 	}
-	return unicode.ToLower(lastRune(before)) == 'n' &&
-		unicode.ToLower(firstRune(after)) == 't' && !isLetter(firstRune(after[1:]))
+	return unicode.ToLower(runes.Last(before)) == 'n' &&
+		unicode.ToLower(runes.First(after)) == 't' && !isLetter(runes.First(after[1:]))
 }
 
 func isLetter(r rune) bool {
@@ -193,16 +194,6 @@ func isSymbol(r rune) bool {
 }
 
 func isAlphanumeric(r rune) bool { return isLetter(r) || unicode.IsDigit(r) }
-
-func firstRune(text string) rune {
-	r, _ := utf8.DecodeRuneInString(text)
-	return r
-}
-
-func lastRune(text string) rune {
-	r, _ := utf8.DecodeLastRuneInString(text)
-	return r
-}
 
 // cover returns the span from the first of the tokens to the last.
 func cover(tokens []token) span.Span {

@@ -3,6 +3,7 @@ package extract
 import (
 	"strings"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/qa/lang"
 	"github.com/spanqa/spanqa/qa/span"
 )
@@ -17,7 +18,7 @@ import (
 // text, which the paper scores, and no span.
 func UALLM(reply, context string) (Alignment, error) {
 	text := strings.TrimSpace(strings.TrimPrefix(reply, "answer:"))
-	if strings.ContainsRune(".,!?;:", lastRune(text)) {
+	if strings.ContainsRune(".,!?;:", runes.Last(text)) {
 		text = strings.TrimSpace(text[:len(text)-1])
 	}
 	if text == "" || text == lang.NoAnswerMarker {
