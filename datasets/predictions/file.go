@@ -2,13 +2,13 @@ package predictions
 
 import (
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 
+	"github.com/spanqa/spanqa/datasets/internal/archive"
 	"github.com/spanqa/spanqa/datasets/internal/container"
 	"github.com/spanqa/spanqa/datasets/internal/record"
 	"github.com/spanqa/spanqa/internal/charset"
@@ -60,22 +60,12 @@ func (f File) eachRow(doubtText bool, visit func(row) error) error {
 		in = file
 	}
 	err := f.read(in, doubtText, func(r row) error {
-		if err := visit(r); err != nil {
-			return atLine(r.line, err)
-		}
-		return nil
+		return record.AtLine(r.line, visit(r))
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Path, err)
 	}
 	return nil
-}
-
-func atLine(line int, err error) error {
-	if err == nil || errors.Is(err, charset.ErrUndecodable) { // which knows its place
-		return err
-	}
-	return fmt.Errorf("line %d: %w", line, err)
 }
 
 func (f File) read(in io.Reader, doubtText bool, visit func(row) error) (err error) {
@@ -85,9 +75,12 @@ func (f File) read(in io.Reader, doubtText bool, visit func(row) error) (err err
 		return f.readTable(in, format, visit)
 	}
 	if gzipped {
-		if in, err = gzip.NewReader(in); err != nil {
+		inflated, err := archive.Gunzip(in)
+		if err != nil {
 			return err
 		}
+		defer inflated.Close()
+		in = inflated
 	}
 	if in, err = charset.NewReader(in, f.Encoding); err != nil {
 		return err
@@ -120,7 +113,7 @@ func readLines(window record.Window, visit func(row) error) error {
 	for n := 1; ; n++ {
 		line, ok := window.NextLine()
 		if !ok {
-			return atLine(n, window.Err())
+			return record.AtLine(n, window.Err())
 		}
 		value.Text = strings.TrimSuffix(line, "\r")
 		if err := visit(row{value: value, line: n, blankLine: strings.TrimSpace(line) == ""}); err != nil {
@@ -136,9 +129,9 @@ func (f File) readTable(in io.Reader, format string, visit func(row) error) erro
 		Emit: func(r container.Record) error {
 			switch {
 			case r.Err != nil:
-				return atLine(r.Line, r.Err)
+				return record.AtLine(r.Line, r.Err)
 			case len(r.Fields) == 1 && format != container.Parquet && r.Line > next:
-				return atLine(next, errors.New("in a table of one column, an empty text looks like an empty row: add an id column, or save it as .txt"))
+				return record.AtLine(next, errors.New("in a table of one column, an empty text looks like an empty row: add an id column, or save it as .txt"))
 			}
 			if next = r.Line + 1; len(r.Fields) == 1 && format != container.XLSX {
 				next += strings.Count(r.Fields[0].Text, "\n")

@@ -23,30 +23,15 @@ func readJSON(window record.Window, lines bool, visit func(row) error) error {
 		var err error
 		switch {
 		case !more:
-			return r.located(r.Err())
+			return r.Located(r.Err())
 		case first == '{':
 			err = r.object()
 		case first == '[' && !lines:
-			err = r.each(']', r.element)
+			err = r.Each(']', r.element)
 		default:
 			err = r.element()
 		}
 		if err != nil {
-			return err
-		}
-	}
-}
-
-func (r *jsonReader) located(err error) error { return atLine(r.Line+1, err) }
-
-// each calls read for each item of the list or object that comes next.
-func (r *jsonReader) each(end byte, read func() error) error {
-	for first := true; ; first = false {
-		more, err := r.Next(first, end)
-		if !more {
-			return r.located(err)
-		}
-		if err := read(); err != nil {
 			return err
 		}
 	}
@@ -57,7 +42,7 @@ func (r *jsonReader) element() error {
 	r.Release()
 	value, err := r.Value(1)
 	if err != nil {
-		return r.located(err)
+		return r.Located(err)
 	}
 	if first := value.At(0); value.Kind == record.List && first.Kind == record.Object && hasRowFields(first) {
 		return r.visitAll(value.Items) // a list of rows, in a file that is misnamed JSON Lines
@@ -71,14 +56,14 @@ func (r *jsonReader) object() error {
 	const widestRow = 1000 // an object with more fields is a map, and is streamed
 	r.held = record.Value{Kind: record.Object, Line: int32(r.Line + 1), Items: r.held.Items[:0]}
 	object, isMap := &r.held, false
-	err := r.each('}', func() error {
+	err := r.Each('}', func() error {
 		name, err := r.Name()
 		if err != nil {
-			return r.located(err)
+			return r.Located(err)
 		}
 		field, err := r.Value(1)
 		if err != nil {
-			return r.located(err)
+			return r.Located(err)
 		}
 		field.Name = name
 		object.Items = append(object.Items, field)

@@ -5,13 +5,13 @@ package container
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"strings"
 
+	"github.com/spanqa/spanqa/datasets/internal/archive"
 	"github.com/spanqa/spanqa/datasets/internal/record"
 	"github.com/spanqa/spanqa/internal/charset"
 )
@@ -79,7 +79,7 @@ func (r *Reader) Read(file io.Reader) error {
 	r.questions = map[string]bool{}
 	buffered := bufio.NewReader(file)
 	if magic(buffered, "\x1f\x8b") {
-		inflated, err := inflate(buffered)
+		inflated, err := archive.Gunzip(buffered)
 		if err != nil {
 			return err
 		}
@@ -88,9 +88,9 @@ func (r *Reader) Read(file io.Reader) error {
 	}
 	switch {
 	case magic(buffered, "PAR1") && r.Format != Text:
-		return withRandomAccess(file, buffered, r.readParquet)
+		return archive.WithRandomAccess(file, buffered, r.readParquet)
 	case magic(buffered, "PK\x03\x04"):
-		return withRandomAccess(file, buffered, r.readWorkbook)
+		return archive.WithRandomAccess(file, buffered, r.readWorkbook)
 	case magic(buffered, "\xd0\xcf\x11\xe0"):
 		return errors.New("this is an old or a password-protected Office file: save it as plain xlsx or CSV")
 	case r.Format == Parquet, r.Format == XLSX:
@@ -127,12 +127,4 @@ func (r *Reader) readDocument(w *record.Window) error {
 		return err
 	}
 	return r.Emit(Record{Fields: []record.Value{record.Text("text", strings.Clone(text))}})
-}
-
-// atLine says where an error is. That of undecodable bytes knows better.
-func atLine(line int, err error) error {
-	if err == nil || errors.Is(err, charset.ErrUndecodable) {
-		return err
-	}
-	return fmt.Errorf("line %d: %w", cmp.Or(line, 1), err)
 }

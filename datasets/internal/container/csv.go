@@ -37,7 +37,7 @@ func (r *Reader) readDelimited(w record.Window) error {
 		}
 		if size == 0 {
 			if w.Err() != nil || w.Rest() == "" {
-				return atLine(line, w.Err())
+				return record.AtLine(line, w.Err())
 			}
 			cells, size, err = best.split(w.Rest(), true)
 		}

@@ -18,7 +18,7 @@ func (r *Reader) readJSON(w record.Window) error {
 	s := &jsonStream{Reader: r, Parser: record.Parser{Window: w}}
 	for {
 		if _, more := s.Peek(); !more {
-			return s.located(s.Err())
+			return s.Located(s.Err())
 		}
 		if err := s.records(nil, 0); err != nil {
 			return err
@@ -32,7 +32,7 @@ func (r *Reader) readLines(w record.Window) error {
 	for n := 1; ; n++ {
 		line, ok := w.NextLine()
 		if !ok {
-			return atLine(n, w.Err())
+			return record.AtLine(n, w.Err())
 		}
 		if line = strings.TrimSpace(line); line == "" {
 			continue
@@ -61,35 +61,20 @@ type jsonStream struct {
 	fields [record.MaxDepth][]record.Value // reused by the objects at each depth
 }
 
-func (s *jsonStream) located(err error) error { return atLine(s.Line+1, err) }
-
 // records emits the records in the next value.
 func (s *jsonStream) records(outer []record.Value, depth int) error {
 	s.Release()
 	switch c, _ := s.Peek(); {
 	case c == '[' && depth == 0:
-		return s.each(']', func() error { return s.records(outer, depth+1) })
+		return s.Each(']', func() error { return s.records(outer, depth+1) })
 	case c == '{' && depth < record.MaxDepth:
 		return s.object(outer, depth)
 	}
 	v, err := s.Value(depth)
 	if err != nil {
-		return s.located(err)
+		return s.Located(err)
 	}
 	return s.flatten(&v, outer, false)
-}
-
-// each calls read for each item of the list or object that comes next.
-func (s *jsonStream) each(end byte, read func() error) error {
-	for first := true; ; first = false {
-		more, err := s.Next(first, end)
-		if !more {
-			return s.located(err)
-		}
-		if err := read(); err != nil {
-			return err
-		}
-	}
 }
 
 // object is flatten for an object that may not fit in memory.
@@ -97,10 +82,10 @@ func (s *jsonStream) object(outer []record.Value, depth int) error {
 	v := record.Value{Kind: record.Object, Line: int32(s.Line + 1), Items: s.fields[depth][:0]}
 	streamed := "" // the name of a list whose records are out already
 	asks := false  // it is a question, so its lists are its own
-	err := s.each('}', func() error {
+	err := s.Each('}', func() error {
 		name, err := s.Name()
 		if err != nil {
-			return s.located(err)
+			return s.Located(err)
 		}
 		var field record.Value
 		if c, _ := s.Peek(); c == '[' && !asks && len(v.Items) < maxAround {
@@ -108,7 +93,7 @@ func (s *jsonStream) object(outer []record.Value, depth int) error {
 				return err
 			}
 		} else if field, err = s.Value(depth + 1); err != nil {
-			return s.located(err)
+			return s.Located(err)
 		}
 		switch field.Name = name; {
 		case field.Kind == record.Missing:
@@ -141,7 +126,7 @@ func (s *jsonStream) list(name string, parent *record.Value, outer []record.Valu
 	list := record.Value{Kind: record.List, Name: name}
 	start, root := s.Offset(), depth == 0
 	var around []record.Value
-	err := s.each(']', func() error {
+	err := s.Each(']', func() error {
 		c, _ := s.Peek()
 		long := root && name == "data" && c == '{' || s.Offset()-start > holdBack && s.holdsRecords(&list, parent.Items)
 		if list.Kind == record.List && long {
@@ -157,7 +142,7 @@ func (s *jsonStream) list(name string, parent *record.Value, outer []record.Valu
 		}
 		item, err := s.Value(depth + 2)
 		list.Items = append(list.Items, item)
-		return s.located(err)
+		return s.Located(err)
 	})
 	return list, err
 }

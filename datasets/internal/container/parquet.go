@@ -7,12 +7,13 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/spanqa/spanqa/datasets/internal/archive"
 	"github.com/spanqa/spanqa/datasets/internal/record"
 )
 
 func (r *Reader) readParquet(content *io.SectionReader) error {
 	var root node
-	file, err := shielded("Parquet", func() (*parquet.File, error) {
+	file, err := archive.Shielded("Parquet", func() (*parquet.File, error) {
 		file, err := parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
 		if err == nil {
 			root = r.newNode(file.Root())
@@ -31,12 +32,12 @@ func (r *Reader) readParquet(content *io.SectionReader) error {
 	for _, group := range file.RowGroups() {
 		err := eachParquetRow(group, batch, func(row parquet.Row) error {
 			line++
-			v, err := shielded("Parquet", func() (record.Value, error) { return a.assemble(&root, row), nil })
+			v, err := archive.Shielded("Parquet", func() (record.Value, error) { return a.assemble(&root, row), nil })
 			if err != nil {
-				return atLine(line, err)
+				return record.AtLine(line, err)
 			}
-			if overInflated(content.Size(), a.bytes/parquetAllowance) {
-				return errInflation
+			if archive.OverInflated(content.Size(), a.bytes/parquetAllowance) {
+				return archive.ErrInflation
 			}
 			if a.err != nil {
 				return r.Emit(Record{Line: line, Err: a.err})
@@ -58,8 +59,8 @@ const parquetAllowance = 8
 func checkSizes(file *format.FileMetaData, size int64) error {
 	for _, group := range file.RowGroups {
 		for _, column := range group.Columns {
-			if overInflated(size, max(column.MetaData.TotalUncompressedSize, column.MetaData.NumValues)) {
-				return errInflation
+			if archive.OverInflated(size, max(column.MetaData.TotalUncompressedSize, column.MetaData.NumValues)) {
+				return archive.ErrInflation
 			}
 			if column.MetaData.NumValues/record.MaxValues > group.NumRows {
 				return record.ErrTooLarge
@@ -70,13 +71,13 @@ func checkSizes(file *format.FileMetaData, size int64) error {
 }
 
 func eachParquetRow(group parquet.RowGroup, batch []parquet.Row, use func(parquet.Row) error) error {
-	rows, err := shielded("Parquet", func() (parquet.Rows, error) { return group.Rows(), nil })
+	rows, err := archive.Shielded("Parquet", func() (parquet.Rows, error) { return group.Rows(), nil })
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
 	for read := int64(0); read < group.NumRows(); {
-		n, err := shielded("Parquet", func() (int, error) {
+		n, err := archive.Shielded("Parquet", func() (int, error) {
 			n, err := rows.ReadRows(batch)
 			if errors.Is(err, io.EOF) {
 				err = nil
@@ -87,7 +88,7 @@ func eachParquetRow(group parquet.RowGroup, batch []parquet.Row, use func(parque
 			return err
 		}
 		if n == 0 {
-			return damaged("Parquet", "rows are missing")
+			return archive.Damaged("Parquet", "rows are missing")
 		}
 		for _, row := range batch[:n] {
 			if err := use(row); err != nil {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 
+	"github.com/spanqa/spanqa/datasets/internal/archive"
 	"github.com/spanqa/spanqa/datasets/internal/record"
 )
 
@@ -22,21 +22,24 @@ func Write(w io.Writer, format string, records Records) error {
 	case JSON:
 		return writeJSON(w, records, "[\n", ",\n", "\n]\n")
 	}
-	return withTempFile(func(temp *os.File) error {
-		table := &spool{file: temp, index: map[string]int{}}
-		if err := table.fill(records); err != nil {
-			return err
-		}
-		switch format {
-		case Parquet:
-			return writeParquet(w, table)
-		case XLSX:
-			return writeWorkbook(w, table)
-		case TSV:
-			return writeDelimited(w, '\t', table)
-		}
-		return writeDelimited(w, ',', table)
-	})
+	temp, err := archive.NewTemp()
+	if err != nil {
+		return err
+	}
+	defer temp.Close()
+	table := &spool{file: temp, index: map[string]int{}}
+	if err := table.fill(records); err != nil {
+		return err
+	}
+	switch format {
+	case Parquet:
+		return writeParquet(w, table)
+	case XLSX:
+		return writeWorkbook(w, table)
+	case TSV:
+		return writeDelimited(w, '\t', table)
+	}
+	return writeDelimited(w, ',', table)
 }
 
 func writeJSON(w io.Writer, records Records, before, between, after string) error {
@@ -58,7 +61,7 @@ func writeJSON(w io.Writer, records Records, before, between, after string) erro
 // A spool holds records on disk, because a table names its columns first and
 // the last record may bring a new one.
 type spool struct {
-	file    *os.File
+	file    *archive.Temp
 	columns []record.Value // for each, a value with its name and of its type
 	index   map[string]int
 }

@@ -114,7 +114,7 @@ func (p *Parser) items(end byte, depth int) ([]Value, error) {
 	}
 	base := len(p.stack)
 	for first := true; ; first = false {
-		more, err := p.Next(first, end)
+		more, err := p.next(first, end)
 		if err != nil {
 			return nil, err
 		}
@@ -141,9 +141,9 @@ func (p *Parser) items(end byte, depth int) ([]Value, error) {
 	return p.kept[len(p.kept)-len(items) : len(p.kept) : len(p.kept)], nil
 }
 
-// Next moves to an item of a list or an object, or else past the byte that ends
+// next moves to an item of a list or an object, or else past the byte that ends
 // it, and reports which. For the first item, the parser is at the opening bracket.
-func (p *Parser) Next(first bool, end byte) (more bool, err error) {
+func (p *Parser) next(first bool, end byte) (more bool, err error) {
 	c, _ := p.Peek()
 	switch {
 	case first, c == ',':
@@ -157,6 +157,22 @@ func (p *Parser) Next(first bool, end byte) (more bool, err error) {
 	}
 	return c != end, nil
 }
+
+// Each calls read for each item of the list or object that comes next. Its own errors name the line.
+func (p *Parser) Each(end byte, read func() error) error {
+	for first := true; ; first = false {
+		more, err := p.next(first, end)
+		if !more {
+			return p.Located(err)
+		}
+		if err := read(); err != nil {
+			return err
+		}
+	}
+}
+
+// Located returns an error, if there is one, with the line that the parser is in.
+func (p *Parser) Located(err error) error { return AtLine(p.Line+1, err) }
 
 // Name reads the name of a field, and its colon.
 func (p *Parser) Name() (string, error) {

@@ -1,10 +1,14 @@
 package record
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"unsafe"
+
+	"github.com/spanqa/spanqa/internal/charset"
 )
 
 // The limits on one record.
@@ -16,6 +20,14 @@ const (
 
 // ErrTooLarge is the error for a record beyond [MaxBytes] or [MaxValues].
 var ErrTooLarge = errors.New("a record is larger than the limit of 64 MiB or two million values")
+
+// AtLine says where an error is, if there is one. That of undecodable bytes knows better.
+func AtLine(line int, err error) error {
+	if err == nil || errors.Is(err, charset.ErrUndecodable) {
+		return err
+	}
+	return fmt.Errorf("line %d: %w", cmp.Or(line, 1), err)
+}
 
 // A [Window] reads little at first, for the sake of small files, and then more at a time.
 const (
