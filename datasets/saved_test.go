@@ -24,6 +24,8 @@ func TestFilesAsProgramsSaveThem(t *testing.T) {
 		"two files joined":         "\uFEFFquestion,answer\nWho?,\"Ann\nBo\"\n\uFEFFquestion,answer\nWhen?,Now\n",
 		"pandas' to_json":          `{"question":{"0":"Who?","1":"When?"},"answer":{"0":"Ann\nBo","1":"Now"}}`,
 		"pandas' to_json by index": `{"0":{"question":"Who?","answer":"Ann\nBo"},"1":{"question":"When?","answer":"Now"}}`,
+		"pandas' to_json, split":   `{"columns":["question","answer"],"index":[0,1],"data":[["Who?","Ann\nBo"],["When?","Now"]]}`,
+		"two frames joined, split": `{"columns":["question","answer"],"index":[0,0],"data":[["Who?","Ann\nBo"],["When?","Now"]]}`,
 		"a dictionary of lists":    `{"question":["Who?","When?"],"answer":["Ann\nBo","Now"]}`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -57,8 +59,12 @@ func TestMisleadingFiles(t *testing.T) {
 		"a number and a text":     {text: "Question,Question Text,Answer\n7,Who?,Ann", want: pair(info("1", "Question", "7"))},
 		"a column without a name": {text: "question,answer,\nWho?,Ann,check", want: pair(info("1", "column_3", "check"))},
 		"records by their ids":    {text: `{"k":{"question":"Who?","answer":"Ann"},"l":{"question":"Who?","answer":"Ann"}}`, want: pair(info("k"))},
-		"an offset named start":   {text: "context,question,answer,start\na b a,?,a,4", want: withStart},
-		"a context beside data":   {text: `{"context":"a b a","data":[{"question":"?","answer":"a","answer_start":4}]}`, want: second},
+		"a frame's index":         {text: `{"index":["k"],"columns":["question","answer"],"data":[["Who?","Ann"]]}`, want: pair(info("k"))},
+		"MRQA's two ids": {
+			text: `{"context":"a b a","qas":[{"id":"x","qid":"q","question":"?","detected_answers":[{"text":"a","char_spans":[[4,4]]}]}]}`,
+			want: example.Extractive{Info: info("q", "id", "x"), Context: "a b a", Question: "?", Answers: []example.Answer{at(4, "a")}}},
+		"an offset named start": {text: "context,question,answer,start\na b a,?,a,4", want: withStart},
+		"a context beside data": {text: `{"context":"a b a","data":[{"question":"?","answer":"a","answer_start":4}]}`, want: second},
 		"MRQA's span in another case": {
 			text: `{"context":"A b a","qas":[{"question":"?","answers":["B"],"detected_answers":[{"text":"B","char_spans":[[2,2]]}]}]}`,
 			want: example.Extractive{Info: info("1"), Context: "A b a", Question: "?", Answers: []example.Answer{at(2, "b")}}},

@@ -289,6 +289,7 @@ func FuzzLoad(f *testing.F) {
 		`{"data":[{"title":"t","paragraphs":[{"context":"ї b","qas":[{"id":1,"question":"?","answers":[{"text":"b","answer_start":2}]}]}]}]}`,
 		"question;A;B;answer;level\n\"x\"\"\";a;b;B;1\n", "?,a,b,c,C\r\n",
 		"context\tquestion\tanswer\nc\t?\t{'text': 'c', 'start': 0}",
+		`{"columns":["question","answer"],"index":[3],"data":[["?","a"]]}`,
 		`{"question":"?","context":[["t",["s"]]],"supporting_facts":[["t",0]]}`,
 		`{"question":"?","choices":{"text":["a","b"],"label":["1","2"]},"answerKey":"2"}`,
 	} {

@@ -1,6 +1,7 @@
 package container
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -55,11 +56,57 @@ func withKeys(rows []record.Value) []record.Value {
 	}
 	rows = slices.Clone(rows)
 	for i, row := range rows {
-		name := "id"
-		if row.Field(name) != record.None {
-			name = "index"
-		}
-		rows[i].Items = append(slices.Clip(row.Items), record.Text(name, row.Name))
+		rows[i].Items = append(slices.Clip(row.Items), keyField(&row, row.Name))
 	}
 	return rows
+}
+
+func keyField(row *record.Value, key string) record.Value {
+	if row.Field("id") != record.None {
+		return record.Text("index", key)
+	}
+	return record.Text("id", key)
+}
+
+// A splitFrame is pandas' orient="split": the names, the keys, and then a list for each row.
+type splitFrame struct {
+	columns, keys []record.Value
+	rows          int // so far
+}
+
+// newSplitFrame returns nil unless an object has named its columns.
+func newSplitFrame(head *record.Value) *splitFrame {
+	f := &splitFrame{columns: head.Field("columns").Items}
+	if len(f.columns) == 0 {
+		return nil
+	}
+	index, seen, counted := head.Field("index").Items, map[string]bool{}, true
+	for i := range index {
+		key := index[i].String()
+		seen[key], counted = true, counted && key == strconv.Itoa(i)
+	}
+	if !counted && len(seen) == len(index) { // frames that were joined repeat their keys
+		f.keys = index
+	}
+	return f
+}
+
+// splitRow emits the next value as a row of a frame.
+func (s *jsonStream) splitRow(f *splitFrame) error {
+	s.Release()
+	row, err := s.Value(2)
+	if err != nil {
+		return s.Located(err)
+	}
+	if f.rows++; row.Kind != record.List || len(row.Items) != len(f.columns) {
+		return s.Emit(Record{Line: int(row.Line), Err: fmt.Errorf("the table has %d columns, but this row has %d", len(f.columns), len(row.Items))})
+	}
+	row.Kind = record.Object
+	for i := range row.Items {
+		row.Items[i].Name = f.columns[i].String()
+	}
+	if f.rows <= len(f.keys) {
+		row.Items = append(row.Items, keyField(&row, f.keys[f.rows-1].String()))
+	}
+	return s.flatten(&row, nil, false)
 }

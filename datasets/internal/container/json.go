@@ -126,8 +126,17 @@ func (s *jsonStream) list(name string, parent *record.Value, outer []record.Valu
 	list := record.Value{Kind: record.List, Name: name}
 	start, root := s.Offset(), depth == 0
 	var around []record.Value
+	var split *splitFrame
 	err := s.Each(']', func() error {
 		c, _ := s.Peek()
+		if root && name == "data" && c == '[' && list.Kind == record.List && len(list.Items) == 0 {
+			parent.Items = record.Clone(parent.Items)
+			split = newSplitFrame(parent)
+		}
+		if split != nil {
+			list = record.Value{}
+			return s.splitRow(split)
+		}
 		long := root && name == "data" && c == '{' || s.Offset()-start > holdBack && s.holdsRecords(&list, parent.Items)
 		if list.Kind == record.List && long {
 			parent.Items = record.Clone(parent.Items)

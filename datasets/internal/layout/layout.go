@@ -82,7 +82,7 @@ func layouts() []layout {
 	return []layout{
 		{
 			name: "MRQA", kind: example.KindExtractive, read: (*Decoder).mrqa, needs: []role{context, question, answer},
-			names: names{id: idNames, context: "context", question: "question", answer: "detectedanswers", others: "answers", unused: "contexttokens questiontokens"},
+			names: names{id: "qid " + idNames, context: "context", question: "question", answer: "detectedanswers", others: "answers", unused: "contexttokens questiontokens"},
 		},
 		{
 			name: "HotpotQA", kind: example.KindFreeText, read: (*Decoder).hotpot, needs: []role{paragraphs, question},
