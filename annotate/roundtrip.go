@@ -40,14 +40,16 @@ func (r *run) roundTrip(ctx context.Context, o *outcome) error {
 		maps.Copy(readings, o.Readings)
 	}
 	o.Readings = readings
-	var err error
 	if r.Filters.runs(RoundTrip, r.report.Recipe.Task) {
-		err = r.readAll(ctx, o)
+		ctx, work := r.journal.Begin(ctx, key) // which keeps each call until all are done
+		if err := work.End(r.readAll(ctx, o)); err != nil {
+			return err
+		}
 	}
 	if name != "" && len(readings) > journalled {
-		err = errors.Join(err, r.journal.Put(key, readings))
+		return r.journal.Put(key, readings)
 	}
-	return err
+	return nil
 }
 
 func (r *run) readAll(ctx context.Context, o *outcome) error {

@@ -188,25 +188,18 @@ func (r *run) adopt(_ context.Context, reply *Reply) error {
 
 // ask fills in a reply, from the journal or else from the model.
 func (r *run) ask(ctx context.Context, reply *Reply) error {
-	var kept paidReply
-	key := replyKey(reply.Passage)
-	known, err := r.journal.Get(key, &kept)
-	if !known && err == nil {
-		var got backends.Reply
-		req, failure := r.annotator.Request(reply.Passage)
-		if failure == nil {
-			got, failure = r.annotator.client.Generate(ctx, req)
+	kept, _, err := batch.Once(ctx, r.journal, replyKey(reply.Passage), func(ctx context.Context) (paidReply, error) {
+		req, err := r.annotator.Request(reply.Passage)
+		if err != nil {
+			return paidReply{}, err
 		}
-		switch {
-		case failure == nil:
-			kept.Text, kept.Finish, kept.Usage = got.Text, got.Finish, got.Usage
-			err = r.journal.Put(key, kept)
-		case backends.Fatal(failure) || ctx.Err() != nil:
-			err = failure
-		default:
-			reply.Error = failure.Error()
-		}
-	}
+		got, err := r.annotator.client.Generate(ctx, req)
+		return paidReply{got.Text, got.Finish, got.Usage}, err
+	})
 	reply.Text, reply.Finish, reply.Usage = kept.Text, kept.Finish, kept.Usage
-	return err
+	if err == nil || backends.Fatal(err) || errors.Is(err, batch.ErrJournal) || errors.Is(err, batch.ErrLater) || ctx.Err() != nil {
+		return err
+	}
+	reply.Error = err.Error()
+	return nil
 }

@@ -121,11 +121,11 @@ func (t translator) ask(ctx context.Context, p *parcel) (rendering, error) {
 	}
 	reply, err := t.client.Generate(ctx, req)
 	if err == nil && reply.Finish != backends.Finished {
-		err = fmt.Errorf("the reply was %s", reply.Finish)
+		err = batch.Anew(fmt.Errorf("the reply was %s", reply.Finish))
 	}
 	var trial Translation
 	if t.unpack(p, reply.Text, err, &trial); err == nil && len(trial.Failures) > 0 {
-		err = errFlawed
+		err = batch.Anew(errFlawed)
 	}
 	return rendering{reply.Text, reply.Usage}, err
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/spanqa/spanqa/internal/batch"
 )
 
 // cappedMaxTokens is the limit of a reply under a spending cap, if the request sets none.
@@ -32,13 +34,15 @@ func (c *Client) generate(ctx context.Context, req Request, send sender) (Reply,
 	})
 }
 
-// do answers a call from the cache if it can, and otherwise from the model.
+// do answers a call from its run's journal or the cache if it can, and otherwise from the model.
 func (c *Client) do(ctx context.Context, call call, send sender) (Reply, error) {
 	model, err := c.admit(ctx, call)
 	if err != nil {
 		return Reply{}, c.named(err)
 	}
-	reply, err := c.cachedReply(ctx, model, call, func() (Reply, error) { return c.ask(ctx, model, call, send) })
+	reply, err := c.journalled(ctx, model, call, func(*batch.Step) (Reply, error) {
+		return c.cachedReply(ctx, model, call, func() (Reply, error) { return c.ask(ctx, model, call, send) })
+	})
 	if err != nil {
 		return Reply{}, c.named(err)
 	}

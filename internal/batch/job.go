@@ -6,6 +6,7 @@ package batch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"sync"
 )
@@ -31,6 +32,7 @@ type Job[In, Out any] struct {
 
 	// Journal keeps each Out, as JSON, under the item's Key, and an item that it
 	// has is not done again. It does not keep failures, so the next run retries them.
+	// Each call of Do is a [Work], whose finished steps are not done again either.
 	Journal *Journal
 	Key     func(In) string
 
@@ -142,17 +144,15 @@ func (r *run[In, Out]) attempt(ctx context.Context, result *Result[In, Out]) (do
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
-	var key string
-	if r.Journal != nil {
-		key = r.Key(result.In)
-		if result.Replayed, fatal = r.Journal.Get(key, &result.Out); result.Replayed || fatal != nil {
-			return fatal == nil, fatal
-		}
+	do := func(ctx context.Context) (Out, error) { return r.Do(ctx, result.In) }
+	if r.Journal == nil {
+		result.Out, result.Err = do(ctx)
+	} else {
+		result.Out, result.Replayed, result.Err = Once(ctx, r.Journal, r.Key(result.In), do)
 	}
-	result.Out, result.Err = r.Do(ctx, result.In)
 	switch {
-	case result.Err == nil && r.Journal != nil:
-		return true, r.Journal.Put(key, result.Out)
+	case errors.Is(result.Err, ErrJournal):
+		return false, result.Err
 	case result.Err != nil && ctx.Err() != nil:
 		return false, context.Cause(ctx)
 	case result.Err != nil && r.Fatal != nil && r.Fatal(result.Err):

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,8 +27,12 @@ type Journal struct {
 	file *os.File
 	lock io.Closer
 
+	putOff atomic.Bool // some work has ended with ErrLater
+
 	mu      sync.Mutex
 	places  map[digest]place
+	steps   map[digest][]placedStep // of the keys that are still to get a value
+	spoiled []digest
 	end     int64 // of the last line
 	size    int64 // of the file: blanks from end on hold disk space in reserve
 	longest int64
@@ -64,7 +69,7 @@ func Open(dir string, settings any) (*Journal, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	j := &Journal{file: file, lock: lock, places: map[digest]place{}, synced: time.Now()}
+	j := &Journal{file: file, lock: lock, places: map[digest]place{}, steps: map[digest][]placedStep{}, synced: time.Now()}
 	if err = j.index(); err == nil {
 		err = j.adopt(settings)
 	}
@@ -87,7 +92,7 @@ func (j *Journal) index() error {
 		}
 		var e struct{ Key string }
 		if intact(line) && json.Unmarshal(line, &e) == nil {
-			j.places[digestOf(e.Key)] = place{j.end, int64(len(line))}
+			j.remember(e.Key, place{j.end, int64(len(line))})
 		}
 		j.end = j.size
 	}
@@ -107,9 +112,7 @@ func intact(line []byte) bool {
 
 // Get decodes the latest value of a key into value, and reports whether there is one.
 func (j *Journal) Get(key string, value any) (bool, error) {
-	j.mu.Lock()
-	at, ok := j.places[digestOf(key)]
-	j.mu.Unlock()
+	at, ok := j.find(key)
 	if !ok {
 		return false, nil
 	}
@@ -119,7 +122,7 @@ func (j *Journal) Get(key string, value any) (bool, error) {
 		err = json.Unmarshal(line, &entry{Value: value})
 	}
 	if err != nil {
-		return false, fmt.Errorf("reading %q from the journal: %w", key, err)
+		return false, fmt.Errorf("%w: reading %q: %w", ErrJournal, key, err)
 	}
 	return true, nil
 }
@@ -139,27 +142,27 @@ func (j *Journal) Put(key string, value any) error {
 func (j *Journal) put(key string, value any) error {
 	object, err := json.Marshal(entry{key, value})
 	if err != nil {
-		return fmt.Errorf("writing %q to the journal: %w", key, err)
+		return fmt.Errorf("%w: writing %q: %w", ErrJournal, key, err)
 	}
 	object = append(object, '\n')
 	rest := object[len("{"):]
-	if err := j.appendLine(digestOf(key), append(seal(rest), rest...)); err != nil {
+	if err := j.appendLine(key, append(seal(rest), rest...)); err != nil {
 		return fmt.Errorf("%w: %w", ErrJournal, err)
 	}
 	return nil
 }
 
-// ErrJournal is wrapped by the error for a journal that cannot grow, as on a full disk.
-var ErrJournal = errors.New("cannot write the journal")
+// ErrJournal is wrapped by the error for a journal that cannot be read or written, as on a full disk.
+var ErrJournal = errors.New("cannot use the journal")
 
-func (j *Journal) appendLine(key digest, line []byte) error {
+func (j *Journal) appendLine(key string, line []byte) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if _, err := j.file.WriteAt(line, j.end); err != nil {
 		return err
 	}
 	length := int64(len(line))
-	j.places[key] = place{j.end, length}
+	j.remember(key, place{j.end, length})
 	j.end += length
 	j.size, j.longest = max(j.size, j.end), max(j.longest, length)
 
@@ -176,9 +179,18 @@ func (j *Journal) appendLine(key digest, line []byte) error {
 	return j.file.Sync()
 }
 
+// Sync puts all values so far safely on disk.
+func (j *Journal) Sync() error {
+	if err := j.file.Sync(); err != nil {
+		return fmt.Errorf("%w: %w", ErrJournal, err)
+	}
+	return nil
+}
+
 // Close puts the journal safely on disk, and gives up the folder.
 func (j *Journal) Close() error {
+	err := j.dropSpoiled()
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return errors.Join(j.file.Truncate(j.end), j.file.Sync(), j.file.Close(), j.lock.Close())
+	return errors.Join(err, j.file.Truncate(j.end), j.file.Sync(), j.file.Close(), j.lock.Close())
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spanqa/spanqa/backends"
+	"github.com/spanqa/spanqa/internal/batch"
 	"github.com/spanqa/spanqa/prompt"
 	"github.com/spanqa/spanqa/qa"
 )
@@ -92,10 +93,12 @@ func (j *judge) mark(ctx context.Context, asked, reply string) (verdict, error) 
 		})
 		v.Usage = v.Usage.Add(a.Usage)
 		switch {
+		case errors.Is(err, batch.ErrLater):
+			continue // so that one batch job has all the criteria
 		case err != nil:
 			return v, fmt.Errorf("the judge: %w", err)
 		case a.Status != qa.Answered:
-			return v, fmt.Errorf("the judge's reply is %s: %.200q", a.Status, a.Reply)
+			return v, batch.Anew(fmt.Errorf("the judge's reply is %s: %.200q", a.Status, a.Reply))
 		case a.Read.Windows > 1:
 			return v, errors.New("the task and the reply do not fit the judge's context")
 		case a.Probabilities == nil:

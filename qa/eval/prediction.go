@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/spanqa/spanqa/backends"
+	"github.com/spanqa/spanqa/internal/batch"
 	"github.com/spanqa/spanqa/qa"
 )
 
@@ -27,6 +28,9 @@ type prediction struct {
 func predicted(a qa.Answer, err error) (prediction, error) {
 	if err == nil && !a.Read.Complete() {
 		err = errors.Join(append([]error{errors.New("some of the text was not read")}, a.Read.Errors...)...)
+		if _, callFailed := errors.AsType[*backends.Error](err); !callFailed { // a reply was cut off
+			err = batch.Anew(err)
+		}
 	}
 	return prediction{AnswerJSON: a.JSON(), DroppedShots: a.Read.DroppedShots}, err
 }

@@ -1,0 +1,87 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+)
+
+var (
+	// ErrLater is the error of work that has a step whose value is yet to come.
+	ErrLater = errors.New("put off to a later round")
+
+	errAnew = errors.New("the steps are not to be used again")
+)
+
+// Anew marks the failure of work whose steps are themselves at fault, so that the
+// next run does not take them from the journal. It returns nil for nil.
+func Anew(err error) error {
+	if err == nil {
+		return nil
+	}
+	return anew{err}
+}
+
+type anew struct{ error }
+
+func (a anew) Unwrap() []error { return []error{a.error, errAnew} }
+
+// A Work is one attempt to make the value of a key, in any number of steps. The
+// journal keeps each finished [Step] until the key gets a value, so an attempt
+// that was stopped or failed leaves the next one only the rest to do.
+type Work struct {
+	journal *Journal
+	key     digest
+
+	mu     sync.Mutex
+	begun  map[stepName]int
+	putOff bool
+	broken error // the journal's
+}
+
+type workKey struct{}
+
+// Begin starts work on a key, and returns the context in which [NextStep] finds it.
+func (j *Journal) Begin(ctx context.Context, key string) (context.Context, *Work) {
+	w := &Work{journal: j, key: digestOf(key)}
+	return context.WithValue(ctx, workKey{}, w), w
+}
+
+// End takes the work's own error, and returns the one that counts. A step that
+// was put off or could not be kept decides, whatever the work made of that.
+func (w *Work) End(err error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case w.broken != nil:
+		return w.broken
+	case w.putOff:
+		w.journal.putOff.Store(true)
+		return ErrLater
+	case errors.Is(err, errAnew):
+		w.journal.spoil(w.key)
+	}
+	return err
+}
+
+// Once returns a key's value from the journal, or else makes it as a [Work] and keeps it.
+func Once[T any](ctx context.Context, j *Journal, key string, do func(context.Context) (T, error)) (value T, replayed bool, err error) {
+	if replayed, err = j.Get(key, &value); replayed || err != nil {
+		return value, replayed, err
+	}
+	ctx, work := j.Begin(ctx, key)
+	value, err = do(ctx)
+	if err = work.End(err); err == nil {
+		err = j.Put(key, value)
+	}
+	return value, false, err
+}
+
+// note remembers a failure of the journal, and returns it.
+func (w *Work) note(err error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.broken = cmp.Or(w.broken, err)
+	return w.broken
+}
