@@ -3,11 +3,13 @@
 package chat_test
 
 import (
-	"encoding/json"
+	"errors"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +17,7 @@ import (
 
 	"github.com/spanqa/spanqa/internal/hub"
 	"github.com/spanqa/spanqa/internal/realtest"
+	"github.com/spanqa/spanqa/internal/tokenconfig"
 	"github.com/spanqa/spanqa/prompt"
 	"github.com/spanqa/spanqa/prompt/chat"
 )
@@ -31,9 +34,13 @@ type renderCase struct {
 }
 
 // TestRealTemplatesMatchTransformers renders the models' templates that come
-// with the engine's module, a model's own files, and random uses of space control.
+// with the engine's module, two models' own files, and random uses of space control.
 func TestRealTemplatesMatchTransformers(t *testing.T) {
-	cases := conversations(modelCase(t))
+	cases := slices.Concat(
+		conversations(modelCase(t, "SmolLM2-135M-Instruct", map[string]any{})),
+		conversations(modelCase(t, "SmolLM3-3B", map[string]any{})), // it has generation tags, and today's date
+		conversations(modelCase(t, "SmolLM3-3B", map[string]any{"enable_thinking": false})),
+	)
 	for _, path := range publishedTemplates(t) {
 		source, err := os.ReadFile(path)
 		if err != nil {
@@ -109,30 +116,25 @@ func publishedTemplates(t *testing.T) []string {
 	return paths
 }
 
-func modelCase(t *testing.T) renderCase {
-	files, err := hub.Locate(t.Context(), "hf:HuggingFaceTB/SmolLM2-135M-Instruct", nil)
+func modelCase(t *testing.T, name string, vars map[string]any) renderCase {
+	files, err := hub.Locate(t.Context(), "hf:HuggingFaceTB/"+name, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	path, err := files.Path(t.Context(), "tokenizer_config.json")
+	for _, file := range []string{"tokenizer_config.json", "chat_template.jinja"} {
+		if _, err := files.Path(t.Context(), file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			t.Fatal(err)
+		}
+	}
+	template, err := chat.Load(files.Dir(), vars)
 	if err != nil {
 		t.Fatal(err)
 	}
-	template, err := chat.Load(filepath.Dir(path), nil)
+	settings, err := tokenconfig.ReadSettings(files.Dir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var config struct {
-		Source string `json:"chat_template"`
-	}
-	if err := json.Unmarshal(data, &config); err != nil {
-		t.Fatal(err)
-	}
-	return renderCase{name: "SmolLM2", template: template, Source: config.Source, Vars: map[string]any{}}
+	return renderCase{name: name, template: template, Source: settings.Template, Vars: vars}
 }
 
 func randomSpacing(random *rand.Rand) string {

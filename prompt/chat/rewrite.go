@@ -116,6 +116,8 @@ func (t tag) String() string {
 		return "{{ (" + spaceBraces(t.body) + ") }}"
 	case t.kind == comment, keyword == "raw", keyword == "endraw":
 		return ""
+	case keyword == "generation", keyword == "endgeneration": // they only mark the assistant's words
+		return ""
 	case keyword == "macro":
 		return "{% " + t.body + " %}{{ " + depthGuard + "(1) }}"
 	case keyword == "endmacro":
