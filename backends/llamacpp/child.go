@@ -12,15 +12,19 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/backends/internal/httpapi"
+	"github.com/spanqa/spanqa/internal/gguf"
 	"github.com/spanqa/spanqa/internal/llamaserver"
 )
 
 // Open returns a driver that runs its own llama-server on a GGUF file, from its
 // first call until [Driver.Close]. The server listens on loopback, answers only
 // this driver, and puts as many layers on the GPU as fit, if it was built for one.
+//
+// If the file is a LoRA adapter, it is applied to the base.gguf in its folder.
 func Open(file string, options Options) *Driver {
 	c := &child{
 		file:    file,
@@ -86,9 +90,11 @@ func (c *child) start(ctx context.Context) error {
 	defer cancel()
 	defer context.AfterFunc(c.life, cancel)()
 
-	file, err := findGGUF(c.file)
+	file, args, err := findModel(c.file)
 	if err == nil {
-		c.server, err = llamaserver.Start(loading, file, c.options)
+		options := c.options
+		options.Args = append(args, options.Args...)
+		c.server, err = llamaserver.Start(loading, file, options)
 	}
 	if err != nil {
 		return cmp.Or(loading.Err(), failure(backends.ErrNoModel, "%v", err))
@@ -107,19 +113,30 @@ func (c *child) Close() error {
 	return errors.Join(c.client.Close(), c.server.Close())
 }
 
-// findGGUF returns the absolute path of a file, if that is a GGUF file.
-func findGGUF(path string) (string, error) {
+// findModel returns the absolute path of the model to load for a GGUF file,
+// and the flags that apply the file to it, if that is an adapter.
+func findModel(path string) (model string, args []string, err error) {
+	if path, err = filepath.Abs(path); err != nil {
+		return "", nil, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	defer file.Close()
-	magic, err := io.ReadAll(io.LimitReader(file, 4))
-	if err != nil {
-		return "", err
+	start, err := io.ReadAll(io.LimitReader(file, 1<<10))
+	switch {
+	case err != nil:
+		return "", nil, err
+	case !strings.HasPrefix(string(start), "GGUF"):
+		return "", nil, fmt.Errorf("%s is not a GGUF file", path)
+	case !gguf.IsAdapter(start):
+		return path, nil, nil
 	}
-	if string(magic) != "GGUF" {
-		return "", fmt.Errorf("%s is not a GGUF file", path)
+	model = filepath.Join(filepath.Dir(path), gguf.BaseFile)
+	if _, err := os.Stat(model); err != nil {
+		return "", nil, fmt.Errorf("%s is a LoRA adapter, and needs its model beside it: %w", path, err)
 	}
-	return filepath.Abs(path)
+	// The flag takes a row of comma-separated values.
+	return model, []string{"--lora", `"` + strings.ReplaceAll(path, `"`, `""`) + `"`}, nil
 }

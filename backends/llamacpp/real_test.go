@@ -5,7 +5,6 @@ package llamacpp_test
 import (
 	"bytes"
 	"context"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -13,6 +12,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -33,13 +33,10 @@ var (
 	record = flag.Bool("record", false, "write the tapes that the other tests replay")
 )
 
-//go:embed testdata/write_lora.py
-var writeLoRA []byte
-
 func TestRealScenarios(t *testing.T) {
 	adapter := filepath.Join(t.TempDir(), "noise.gguf")
-	if err := os.Symlink(llamatest.Made(t, "noise", writeLoRA), adapter); err != nil {
-		t.Fatal(err)
+	if output, err := exec.CommandContext(t.Context(), realtest.Env(t, "SPANQA_PYTHON"), "testdata/write_lora.py", adapter).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
 	}
 	for _, setup := range setups {
 		flags := slices.Clone(setup.flags)
