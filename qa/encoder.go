@@ -9,6 +9,7 @@ import (
 	"runtime"
 
 	"github.com/spanqa/spanqa/backends"
+	"github.com/spanqa/spanqa/internal/window"
 	"github.com/spanqa/spanqa/qa/span"
 )
 
@@ -71,7 +72,7 @@ func (r *EncoderReader) Answer(ctx context.Context, q Question) (Answer, error) 
 	if err := r.model.CheckScript(q.Text); err != nil {
 		return Answer{}, fmt.Errorf("%w: the question: %w", ErrBadQuestion, err)
 	}
-	question, _ := tokenize(r.model, q.Text)
+	question, _ := window.Tokenize(r.model, q.Text)
 	windows, read, err := tokenWindows(r.model, q.Passages, len(question))
 	if err != nil {
 		return Answer{}, err
@@ -79,11 +80,11 @@ func (r *EncoderReader) Answer(ctx context.Context, q Question) (Answer, error) 
 
 	verdicts := make([]verdict, len(windows))
 	plan := q.schedule(len(windows), func(i int) string {
-		return windows[i].own(r.options.MaxAnswerTokens).Of(q.Passages[windows[i].passage].Text)
+		return windows[i].Own(r.options.MaxAnswerTokens).Of(q.Passages[windows[i].passage].Text)
 	})
 	errs, err := plan.run(ctx, runtime.GOMAXPROCS(0), backends.Fatal, func(ctx context.Context, i int) error {
 		w := windows[i]
-		start, end, err := r.model.SpanLogits(ctx, question, w.ids)
+		start, end, err := r.model.SpanLogits(ctx, question, w.IDs)
 		if err == nil {
 			verdicts[i] = w.judge(q.Passages[w.passage].Text, start, end, r.options)
 		}
@@ -97,7 +98,7 @@ func (r *EncoderReader) Answer(ctx context.Context, q Question) (Answer, error) 
 		if errs[i] == nil {
 			done = append(done, verdicts[i])
 		} else if !errors.Is(errs[i], errSkipped) {
-			read.Errors = append(read.Errors, windowError(q.Passages, w.passage, w.own(r.options.MaxAnswerTokens), errs[i]))
+			read.Errors = append(read.Errors, windowError(q.Passages, w.passage, w.Own(r.options.MaxAnswerTokens), errs[i]))
 		}
 	}
 	read.Done = len(done)

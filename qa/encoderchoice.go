@@ -1,15 +1,16 @@
 package qa
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"runtime"
-	"strings"
 
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/internal/softmax"
+	"github.com/spanqa/spanqa/internal/window"
 )
 
 // A ChoiceEncoder is an [Encoder] that was trained to weigh options.
@@ -35,26 +36,16 @@ func (r *EncoderChoiceReader) Answer(ctx context.Context, q ChoiceQuestion) (Cho
 	if err := q.check(); err != nil {
 		return failed, err
 	}
-	first, seconds := q.texts()
-	options, longest := make([][]int32, len(seconds)), 0
-	for i, second := range seconds {
-		options[i], _ = tokenize(r.model, second)
-		longest = max(longest, len(options[i]))
+	laid, err := window.NewChoice(r.model, example.Choice{Context: q.Context, Question: q.Text, Form: q.Form, Options: q.Options})
+	if err = cmp.Or(r.model.CheckScript(laid.Text), err); err != nil {
+		return failed, fmt.Errorf("%w: %w", ErrBadQuestion, err)
 	}
-	windows, read, err := tokenWindows(r.model, []Passage{{Text: first}}, longest)
-	switch {
-	case err != nil:
-		return failed, err
-	case len(read.Errors) > 0:
-		return failed, read.Errors[0]
-	case len(windows) == 0:
-		return failed, fmt.Errorf("%w: the question has nothing that the model can read", ErrBadQuestion)
-	}
+	windows, options := laid.Windows, laid.Options
 
 	logits := make([]float32, len(windows)*len(options))
 	fatal := func(err error) bool { return err != nil && !errors.Is(err, errSkipped) } // every logit is needed
 	_, err = inOrder(len(logits)).run(ctx, runtime.GOMAXPROCS(0), fatal, func(ctx context.Context, i int) (err error) {
-		logits[i], err = r.model.ChoiceLogit(ctx, windows[i/len(options)].ids, options[i%len(options)])
+		logits[i], err = r.model.ChoiceLogit(ctx, windows[i/len(options)].IDs, options[i%len(options)])
 		return err
 	})
 	if err != nil {
@@ -67,28 +58,10 @@ func (r *EncoderChoiceReader) Answer(ctx context.Context, q ChoiceQuestion) (Cho
 			scores[option] = max(scores[option], float64(logits[w*len(options)+option]))
 		}
 	}
-	read.Done = len(windows)
 	probabilities := softmax.Of(scores)
 	best, confidence := chosen(probabilities)
 	return ChoiceAnswer{
-		Status: Answered, Option: best, Text: q.Options[best], Read: read,
+		Status: Answered, Option: best, Text: q.Options[best], Read: Coverage{Windows: len(windows), Done: len(windows)},
 		Probabilities: probabilities, Confidence: confidence,
 	}, nil
-}
-
-// texts returns what an encoder reads: one first text, and a second for each option.
-func (q ChoiceQuestion) texts() (first string, seconds []string) {
-	first, lead, rest := q.Text, "", ""
-	if q.Form == example.Blank {
-		first, rest, _ = strings.Cut(q.Text, "_")
-	}
-	if strings.TrimSpace(q.Context) != "" {
-		first, lead = q.Context, strings.TrimSpace(first)+" "
-	} else if strings.TrimSpace(first) == "" {
-		first = q.Text
-	}
-	for _, option := range q.Options {
-		seconds = append(seconds, lead+option+rest)
-	}
-	return first, seconds
 }

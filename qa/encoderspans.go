@@ -34,8 +34,8 @@ type candidate struct {
 func (w tokenWindow) judge(passage string, start, end []float32, options EncoderOptions) verdict {
 	nothing := float64(start[0] + end[0])
 	start, end = start[1:], end[1:]
-	from, to := w.starts(options.MaxAnswerTokens)
-	taken := make([]bool, len(w.ids))
+	from, to := w.Starts(options.MaxAnswerTokens)
+	taken := make([]bool, len(w.IDs))
 	eachSpan := func(visit func(first, last int)) {
 		for first := from; first < to; first++ {
 			for last := first; last < len(end) && last-first < options.MaxAnswerTokens && !taken[last]; last++ {
@@ -60,8 +60,8 @@ func (w tokenWindow) judge(passage string, start, end []float32, options Encoder
 		if first < 0 {
 			break
 		}
-		at := lang.WholeWords(passage, span.Span{Start: w.spans[first].Start, End: w.spans[last].End})
-		for i, token := range w.spans {
+		at := lang.WholeWords(passage, span.Span{Start: w.Spans[first].Start, End: w.Spans[last].End})
+		for i, token := range w.Spans {
 			taken[i] = taken[i] || first <= i && i <= last || token.Overlaps(at)
 		}
 		text := at.Of(passage)

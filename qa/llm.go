@@ -111,7 +111,7 @@ func contextKey(text string) string {
 
 // generate returns the model's reply to a window, as a finding that has a
 // status only if the reply did not finish.
-func (l llm) generate(ctx context.Context, w window, grammar string) (finding, error) {
+func (l llm) generate(ctx context.Context, w textWindow, grammar string) (finding, error) {
 	s, req := l.settings, l.request(w.Prompt, w.text)
 	req.MaxTokens, req.Temperature, req.TopP, req.Seed, req.Grammar = s.MaxTokens, s.Temperature, s.TopP, s.Seed, grammar
 	req.Logprobs = l.hasConfidence()

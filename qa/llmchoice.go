@@ -121,7 +121,7 @@ func (r *LLMChoiceReader) Answer(ctx context.Context, q ChoiceQuestion) (ChoiceA
 		fit: func(_ Passage, budget prompt.Budget) ([]prompt.Window, error) {
 			return r.prompts.In(q.Lang).Fit(item, budget)
 		},
-		read: func(ctx context.Context, w window) (finding, error) { return read(ctx, q, labels, w) },
+		read: func(ctx context.Context, w textWindow) (finding, error) { return read(ctx, q, labels, w) },
 	})
 	if best.Status != Answered {
 		best.option = -1
@@ -132,7 +132,7 @@ func (r *LLMChoiceReader) Answer(ctx context.Context, q ChoiceQuestion) (ChoiceA
 	}, err
 }
 
-func (r *LLMChoiceReader) byReply(ctx context.Context, q ChoiceQuestion, labels []string, w window) (finding, error) {
+func (r *LLMChoiceReader) byReply(ctx context.Context, q ChoiceQuestion, labels []string, w textWindow) (finding, error) {
 	found, err := r.generate(ctx, w, "")
 	if err != nil || found.Status != "" {
 		return found, err
@@ -144,7 +144,7 @@ func (r *LLMChoiceReader) byReply(ctx context.Context, q ChoiceQuestion, labels 
 	return found, nil
 }
 
-func (r *LLMChoiceReader) byLetter(ctx context.Context, q ChoiceQuestion, labels []string, w window) (finding, error) {
+func (r *LLMChoiceReader) byLetter(ctx context.Context, q ChoiceQuestion, labels []string, w textWindow) (finding, error) {
 	req := r.request(w.Prompt, w.text)
 	if req.Raw != "" { // the reply goes on where a shot's answer would
 		labels = slices.Clone(labels)

@@ -104,7 +104,7 @@ func (r *LLMReader) Answer(ctx context.Context, q Question) (Answer, error) {
 			}
 			return r.prompts.In(q.Lang).Fit(example.Extractive{Info: example.Info{Meta: p.Meta}, Context: p.Text, Question: q.Text}, budget)
 		},
-		read: func(ctx context.Context, w window) (finding, error) { return r.read(ctx, q, w) },
+		read: func(ctx context.Context, w textWindow) (finding, error) { return r.read(ctx, q, w) },
 	})
 	if err == nil && best.Confidence.Kind != NoConfidence {
 		best.Answer, err = best.withholdBelow(r.minConfidence)
@@ -113,7 +113,7 @@ func (r *LLMReader) Answer(ctx context.Context, q Question) (Answer, error) {
 	return best.Answer, err
 }
 
-func (r *LLMReader) read(ctx context.Context, q Question, w window) (finding, error) {
+func (r *LLMReader) read(ctx context.Context, q Question, w textWindow) (finding, error) {
 	switch r.decoding {
 	case Aligned:
 		return r.findSpan(ctx, q, w, constraint{})
@@ -138,7 +138,7 @@ func (r *LLMReader) read(ctx context.Context, q Question, w window) (finding, er
 	return found, err
 }
 
-func (l llm) quote(ctx context.Context, q Question, w window) (finding, error) {
+func (l llm) quote(ctx context.Context, q Question, w textWindow) (finding, error) {
 	c := l.constrain(q, w.text)
 	if c.grammar == "" {
 		return finding{Answer: Answer{Status: NoAnswer}}, nil
@@ -148,7 +148,7 @@ func (l llm) quote(ctx context.Context, q Question, w window) (finding, error) {
 }
 
 // findSpan asks once, and places the reply in its passage. The zero constraint leaves the reply free.
-func (l llm) findSpan(ctx context.Context, q Question, w window, c constraint) (finding, error) {
+func (l llm) findSpan(ctx context.Context, q Question, w textWindow, c constraint) (finding, error) {
 	found, err := l.generate(ctx, w, c.grammar)
 	answer := c.unquote(found.Reply)
 	if found.Reply = c.opening + found.Reply; err != nil || found.Status != "" {

@@ -69,7 +69,7 @@ func (r *LLMTextReader) Answer(ctx context.Context, q TextQuestion) (TextAnswer,
 		fit: func(_ Passage, budget prompt.Budget) ([]prompt.Window, error) {
 			return r.prompts.In(q.Lang).Fit(item, budget)
 		},
-		read: func(ctx context.Context, w window) (finding, error) { return r.read(ctx, q, w) },
+		read: func(ctx context.Context, w textWindow) (finding, error) { return r.read(ctx, q, w) },
 	})
 	return TextAnswer{
 		Status: best.Status, Text: best.Text, Number: best.number, Confidence: best.Confidence,
@@ -77,7 +77,7 @@ func (r *LLMTextReader) Answer(ctx context.Context, q TextQuestion) (TextAnswer,
 	}, err
 }
 
-func (r *LLMTextReader) read(ctx context.Context, q TextQuestion, w window) (finding, error) {
+func (r *LLMTextReader) read(ctx context.Context, q TextQuestion, w textWindow) (finding, error) {
 	found, err := r.generate(ctx, w, "")
 	if err != nil || found.Status != "" {
 		return found, err

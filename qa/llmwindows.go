@@ -13,8 +13,8 @@ import (
 	"github.com/spanqa/spanqa/qa/lang"
 )
 
-// A window is a prompt that shows some or all of one of a question's passages.
-type window struct {
+// A textWindow is a prompt that shows some or all of one of a question's passages.
+type textWindow struct {
 	prompt.Window
 	passage int    // its index
 	text    string // what the prompt shows of it
@@ -36,7 +36,7 @@ type inquiry struct {
 	// fit lays out the question about one passage.
 	fit func(Passage, prompt.Budget) ([]prompt.Window, error)
 	// read asks about one window. The finding has a usage even after an error.
-	read func(context.Context, window) (finding, error)
+	read func(context.Context, textWindow) (finding, error)
 }
 
 // inquire reads every window, and returns the best finding, with the other
@@ -57,21 +57,21 @@ func (l llm) inquire(ctx context.Context, in inquiry) (finding, error) {
 		if best.Usage = spent; !errors.Is(err, backends.ErrContextSize) {
 			return best, err
 		}
-		longest := slices.MaxFunc(windows, func(a, b window) int { return a.Tokens - b.Tokens })
+		longest := slices.MaxFunc(windows, func(a, b textWindow) int { return a.Tokens - b.Tokens })
 		limit, refusal = max(longest.Tokens*2/3, 1), err
 	}
 }
 
-func (l llm) windows(ctx context.Context, in inquiry, limit int) ([]window, error) {
+func (l llm) windows(ctx context.Context, in inquiry, limit int) ([]textWindow, error) {
 	budget := prompt.Budget{Tokens: limit, Count: func(p prompt.Prompt) (int, error) { return l.count(ctx, p, limit) }}
-	var windows []window
+	var windows []textWindow
 	for i, passage := range in.passages {
 		fitted, err := in.fit(passage, budget)
 		if err != nil {
 			return nil, err
 		}
 		for _, w := range fitted {
-			windows = append(windows, window{Window: w, passage: i, text: w.Span.Of(passage.Text)})
+			windows = append(windows, textWindow{Window: w, passage: i, text: w.Span.Of(passage.Text)})
 		}
 	}
 	return windows, nil
@@ -97,7 +97,7 @@ var errCutOff = errors.New("the reply was cut off at its limit of tokens")
 
 // readAll goes on after a window fails, unless the others would fail too. It is
 // an error if some window failed and none has the answer.
-func (l llm) readAll(ctx context.Context, in inquiry, windows []window) (finding, error) {
+func (l llm) readAll(ctx context.Context, in inquiry, windows []textWindow) (finding, error) {
 	findings := make([]finding, len(windows))
 	stopsAll := func(err error) bool { return backends.Fatal(err) || errors.Is(err, backends.ErrContextSize) }
 	plan := in.asked.schedule(len(windows), func(i int) string { return windows[i].text })

@@ -17,7 +17,6 @@ type embeddings struct {
 
 	positions kernel.Matrix // from the first token's on; a row of zeros, repeated, for DeBERTa
 	types     kernel.Matrix // no rows if the model has none
-	oneType   bool
 	norm      norm
 	widen     *linear // nil unless the embeddings are narrower than the layers, as small ELECTRA's are
 }
@@ -39,9 +38,7 @@ func (e *embeddings) forward(p *pass, input tokenizer.Input) error {
 	failures := make([]error, x.Rows)
 	p.eachRow(x.Rows, func(i int) {
 		failures[i] = e.words.ReadRows(width, int(input.IDs[i]), 1, x.Part(i, 1).Row)
-		if e.oneType {
-			p.cpu.Add(x.Row(i), e.types.Row(0))
-		} else if e.types.Rows > 0 {
+		if e.types.Rows > 0 {
 			p.cpu.Add(x.Row(i), e.types.Row(min(int(input.TypeIDs[i]), e.types.Rows-1)))
 		}
 		p.cpu.AddNorm(x.Row(i), e.positions.Row(i), e.norm.gain, e.norm.bias, e.norm.epsilon)
@@ -72,7 +69,7 @@ func (l *loader) embeddings() (e embeddings) {
 		e.positions = table.Part(l.firstPosition(), l.maxTokens())
 	}
 	if types := "embeddings.token_type_embeddings.weight"; l.has(types) {
-		e.types, e.oneType = l.matrix(types, anySize, width), l.countsFromPad
+		e.types = l.matrix(types, anySize, width)
 	}
 	e.norm = l.norm("embeddings.LayerNorm", width)
 	return e

@@ -12,20 +12,17 @@ import (
 	"github.com/spanqa/spanqa/backends/tokenizer"
 	"github.com/spanqa/spanqa/internal/kernel"
 	"github.com/spanqa/spanqa/internal/team"
-	"github.com/spanqa/spanqa/qa/span"
 )
 
 // A Model is an encoder with its tokenizer. It is safe for concurrent use.
 type Model struct {
-	name, commit string
-	task         Task
-	config       *config
-	tokenizer    *tokenizer.Tokenizer
-	weights      *checkpoint
-	peaks        peaks // nil once the model is open
-	prune        bool
-	formats      precisions
-	scripts      sync.Map // whether it knows a script, by name
+	*Base
+	commit  string
+	task    Task
+	weights *checkpoint
+	peaks   peaks // nil once the model is open
+	prune   bool
+	formats precisions
 
 	turns  chan struct{} // holds a token for each pass under way, which bounds their memory
 	passes shelf[pass]
@@ -33,9 +30,6 @@ type Model struct {
 	open    sync.RWMutex // passes hold it for reading
 	network *network     // nil once closed
 }
-
-// Name returns OWNER/NAME[@REVISION], or the model's folder.
-func (m *Model) Name() string { return m.name }
 
 // Revision identifies the weights: a commit on the Hub, or the size and time of a local file.
 func (m *Model) Revision() string {
@@ -51,22 +45,10 @@ func (m *Model) Task() Task { return m.task }
 // Precision returns the precision that the model runs in.
 func (m *Model) Precision() Precision { return Precision(m.formats.layers.Precision) }
 
-// Tokenize returns the tokens of a text, and where each lies in it.
-func (m *Model) Tokenize(text string) ([]int32, []span.Span) {
-	encoding := m.tokenizer.Encode(text)
-	return encoding.IDs, encoding.Spans
-}
-
-// Room returns how many tokens two texts may have together, in an input of at
-// most the given length that the model can read.
-func (m *Model) Room(input int) int {
-	return min(input, m.config.maxTokens()) - len(m.tokenizer.Pair(nil, nil).IDs)
-}
-
 // SpanLogits scores each token as the start and as the end of the answer.
 // Index 0 stands for "no answer", and index i+1 for token i of the passage.
 func (m *Model) SpanLogits(ctx context.Context, question, passage []int32) (start, end []float32, err error) {
-	input := m.tokenizer.Pair(question, passage)
+	input := m.Pair(question, passage)
 	picked := []stretch{{input.Second, len(passage)}}
 	logits, err := m.run(ctx, SpanTask, input, func(p *pass) []stretch {
 		if m.prune {
@@ -83,7 +65,7 @@ func (m *Model) SpanLogits(ctx context.Context, question, passage []int32) (star
 // ChoiceLogit scores an option, given as the second text. Only the differences
 // between the options of one question mean anything.
 func (m *Model) ChoiceLogit(ctx context.Context, first, second []int32) (float32, error) {
-	logits, err := m.run(ctx, ChoiceTask, m.tokenizer.Pair(first, second), func(*pass) []stretch { return nil })
+	logits, err := m.run(ctx, ChoiceTask, m.Pair(first, second), func(*pass) []stretch { return nil })
 	if err != nil {
 		return 0, err
 	}

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"runtime"
 
-	"github.com/spanqa/spanqa/backends/tokenizer"
 	"github.com/spanqa/spanqa/internal/hub"
 	"github.com/spanqa/spanqa/internal/kernel"
 )
@@ -75,45 +73,22 @@ func Pull(ctx context.Context, spec string, progress io.Writer) (dir string, err
 // fetch returns a model with all but its network. It takes the small files first,
 // so that a model which cannot be run is refused before the long download.
 func fetch(ctx context.Context, files *hub.Files) (*Model, error) {
-	m := &Model{name: files.Name(), commit: files.Commit(), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	find := func(name string) (string, error) { return files.Path(ctx, name) }
-	path, err := find("config.json")
-	if errors.Is(err, fs.ErrNotExist) && m.commit == "" {
-		return nil, fmt.Errorf("the folder %s is not a model: it has no config.json", m.name)
-	} else if err != nil {
+	base, err := fetchBase(ctx, files)
+	if err != nil {
 		return nil, err
 	}
-	if m.config, err = readConfig(path); err != nil {
-		return nil, fmt.Errorf("model %s: %w", m.name, err)
+	if c := base.config; len(c.Architectures) > 0 && !c.declares("QuestionAnswering") && !c.declares("MultipleChoice") {
+		return nil, fmt.Errorf("model %s: it is a %s, so %w", base.name, c.Architectures[0], errNoHead)
 	}
-	if m.tokenizer, err = tokenizer.Find(find); err != nil {
-		return nil, fmt.Errorf("model %s: %w", m.name, err)
-	}
-	if m.tokenizer.Pair(nil, nil).Second == 0 { // the first token is the one that says "no answer"
-		return nil, fmt.Errorf("model %s: its tokenizer.json has no post_processor to add special tokens such as [CLS]", m.name)
-	}
-	if path, err = find("model.safetensors"); errors.Is(err, fs.ErrNotExist) {
+	path, err := files.Path(ctx, "model.safetensors")
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w (if it has only pytorch_model.bin, load it in transformers and call save_pretrained)", err)
 	} else if err != nil {
 		return nil, err
 	}
+	m := &Model{Base: base, commit: files.Commit(), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	m.weights, err = openCheckpoint(path)
 	return m, err
-}
-
-func readConfig(path string) (*config, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	c, err := parseConfig(data)
-	if err != nil {
-		return nil, fmt.Errorf("config.json: %w", err)
-	}
-	if len(c.Architectures) > 0 && !c.declares("QuestionAnswering") && !c.declares("MultipleChoice") {
-		return nil, fmt.Errorf("it is a %s, so %w", c.Architectures[0], errNoHead)
-	}
-	return c, nil
 }
 
 // load gives m its network.

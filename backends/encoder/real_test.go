@@ -108,7 +108,7 @@ func TestRealVocabulariesTellTheirScripts(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		m := &Model{name: spec, tokenizer: words}
+		m := &Base{name: spec, tokenizer: words}
 		if err := m.CheckScript("Тарас Шевченко wrote «Кобзар» in 1840 🙂"); err != nil {
 			t.Error(err)
 		}

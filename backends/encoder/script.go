@@ -14,11 +14,11 @@ import (
 
 // CheckScript returns an error if most words of a text are in scripts that the
 // model was not made for. Such a model would answer all the same, and at random.
-func (m *Model) CheckScript(text string) error {
+func (b *Base) CheckScript(text string) error {
 	words, opening := countWords(text)
 	known, unknown := 0, 0
 	for script, n := range words {
-		if m.knows(script) {
+		if b.knows(script) {
 			known += n
 			delete(words, script)
 		} else {
@@ -27,15 +27,15 @@ func (m *Model) CheckScript(text string) error {
 	}
 	// Many scripts have no capitals to tell a name by, and "Who is" has only two words.
 	const longestForeignName = 6
-	if unknown <= known || known >= 2 && unknown <= longestForeignName && m.knows(opening) {
+	if unknown <= known || known >= 2 && unknown <= longestForeignName && b.knows(opening) {
 		return nil
 	}
 	commonest := slices.MaxFunc(slices.Sorted(maps.Keys(words)), func(a, b string) int { return words[a] - words[b] })
 	better := Multilingual
-	if m.tokenizer.Size() > 100_000 { // it is multilingual itself
+	if b.tokenizer.Size() > 100_000 { // it is multilingual itself
 		better = "a language model that knows it"
 	}
-	return fmt.Errorf("it is mostly in the %s script, which %s was not made for: use %s", commonest, m.name, better)
+	return fmt.Errorf("it is mostly in the %s script, which %s was not made for: use %s", commonest, b.name, better)
 }
 
 // countWords returns how many words of a text each script has, and the script of the
@@ -83,16 +83,16 @@ func isSymbol(text string) bool {
 
 // knows judges by the vocabulary. English models have the letters of other
 // scripts too, but next to none of their words, and only a few hundred ideographs.
-func (m *Model) knows(script string) bool {
-	if known, ok := m.scripts.Load(script); ok {
+func (b *Base) knows(script string) bool {
+	if known, ok := b.scripts.Load(script); ok {
 		return known.(bool)
 	}
-	size := m.tokenizer.Size()
+	size := b.tokenizer.Size()
 	enoughWords, enoughTokens := min(100, size/10+1), 1000
 	words, tokens, table := 0, 0, unicode.Scripts[script]
 	for id := 0; id < size && words < enoughWords && tokens < enoughTokens; id++ {
 		letters := 0
-		for _, r := range m.tokenizer.Decode([]int32{int32(id)}) {
+		for _, r := range b.tokenizer.Decode([]int32{int32(id)}) {
 			if unicode.Is(table, r) {
 				letters++
 			}
@@ -101,6 +101,6 @@ func (m *Model) knows(script string) bool {
 		words += min(letters/2, 1)
 	}
 	known := words >= enoughWords || tokens >= enoughTokens
-	m.scripts.Store(script, known)
+	b.scripts.Store(script, known)
 	return known
 }

@@ -1,4 +1,4 @@
-package qa
+package window
 
 import (
 	"sort"
@@ -8,10 +8,10 @@ import (
 	"github.com/spanqa/spanqa/qa/span"
 )
 
-// tokenize returns the tokens of a text as running prose, with their places in
+// Tokenize returns the tokens of a text as running prose, with their places in
 // the text itself. Readers are trained on prose, so the line breaks and indents
 // of a file would cost one that has tokens for them several points of F1.
-func tokenize(model Encoder, text string) ([]int32, []span.Span) {
+func Tokenize(model Model, text string) ([]int32, []span.Span) {
 	prose, cuts := unwrap(text)
 	ids, spans := model.Tokenize(prose)
 	restore := func(at int) int {
