@@ -30,6 +30,7 @@ type commands struct {
 	Eval      evalCommand      `cmd:"" help:"Run a model, or a grid of settings, on a data set."`
 	Compare   compareCommand   `cmd:"" help:"Test two runs against each other."`
 	Annotate  annotateCommand  `cmd:"" help:"Turn documents into verified question-answer pairs."`
+	Train     trainCommand     `cmd:"" help:"Train a reader, or tune a language model."`
 	Data      dataCommand      `cmd:"" help:"Describe, convert and prepare data sets."`
 	Tokens    tokensCommand    `cmd:"" help:"Compare tokenizers on a corpus."`
 }

@@ -1,0 +1,8 @@
+package train
+
+import "syscall"
+
+// ownGroup keeps Ctrl-C from reaching Python, which is asked to save its state instead.
+func ownGroup() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
