@@ -144,7 +144,15 @@ func (a *Annotator) connect(ctx context.Context) (err error) {
 // readerOptions are those with which the annotator's own model makes the round trip.
 func (a *Annotator) readerOptions() qa.LLMOptions {
 	o := &a.options
-	reading := qa.LLMOptions{Decoding: o.Decoding, Settings: o.Settings, Style: prompt.Style{Lang: o.Lang, InstructionLang: o.Style.InstructionLang}}
+	// Without examples, a small model answers in whole sentences, which cost more and say less.
+	const shots = 3
+	worked := prompt.WorkedExample(o.Lang)
+	worked = worked[max(0, len(worked)-shots):]
+	reading := qa.LLMOptions{
+		Decoding: o.Decoding, Settings: o.Settings,
+		Style: prompt.Style{Lang: o.Lang, InstructionLang: o.Style.InstructionLang, Turns: !o.Settings.Raw},
+		Shots: prompt.Shots[example.Extractive]{N: len(worked), Pool: worked, Sampler: prompt.InOrder},
+	}
 	if o.Decoding == qa.Constrained {
 		reading.Decoding = qa.Repaired // so that it can say that there is no answer
 	}

@@ -106,7 +106,8 @@ func (a *Annotator) measure(ctx context.Context, p passage.Passage, sum *rates) 
 	tag, text := a.recipe.languageOf(p), a.shown(p.Text)
 	whole, wholeErr := a.prompt(text, tag)
 	writing, writingErr := a.prompt(".", tag)
-	builder, err := prompt.New(a.readerOptions().Style, prompt.Shots[example.Extractive]{})
+	reader := a.readerOptions()
+	builder, err := prompt.New(reader.Style, reader.Shots)
 	if err := errors.Join(wholeErr, writingErr, err); err != nil {
 		return err
 	}

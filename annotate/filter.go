@@ -104,12 +104,22 @@ func (f Filters) screen(pairs []Pair, task Task, text, tag string) {
 		if p.Reason == NotSpan && !f.runs(NotSpan, task) {
 			p.Reason = ""
 		}
+		if p.Reason != "" && p.Reason != NotSpan {
+			continue
+		}
+		if p.Reason == NotSpan {
+			shared, _ := extract.SharedWords(p.Written, text, tag)
+			p.unplaced = shared > 0
+		}
 		for _, filter := range filters {
-			if p.Reason != "" || !f.runs(filter.Reason, task) {
+			if !f.runs(filter.Reason, task) {
 				continue
 			}
 			if detail, failed := filter.fails(*p); failed {
-				p.drop(filter.Reason, detail)
+				if p.unplaced = false; p.Reason == "" {
+					p.drop(filter.Reason, detail)
+				}
+				break
 			}
 		}
 		if p.Reason == "" {

@@ -47,7 +47,7 @@ func TestFiltersInEnglish(t *testing.T) {
 		{"Who kept the light last of all?", "Ingrid Holm", "Holm", "Ingrid Holm"},
 		{"When was the lighthouse built?", "The lighthouse on Skarv Island was built in 1874.", "1874", "1874"},
 		{"How long is the ferry ride?", "The ferry ride is forty minutes long.", "forty minutes", "forty minutes"},
-		{"Why are the cliffs closed?", "Since puffins nest there", "puffins nest there", "puffins nest there"},
+		{"Why are the cliffs closed?", "Since puffins nest", "puffins nest there", "puffins nest"},
 		{"Why are the cliffs open?", "No puffins nest there", "", "not_span"},
 		{"How tall is the lighthouse?", "31 metres", "", "not_span"},
 		{"Wann wurde der Leuchtturm auf Skarv gebaut?", "1874", "", "wrong_language"},
@@ -71,6 +71,20 @@ func TestAReadingInTheReadersOwnWords(t *testing.T) {
 		{"Who was the last keeper?", "Ingrid Holm", "It was Ingrid Berg.", "round_trip"},
 		{"Who built the lighthouse?", "Ingrid Holm", "Ingrid Holm did not build it.", "round_trip"},
 		{"Where does the ferry start?", "<no-answer>", "It sets out at Norrvik.", "round_trip"},
+	})
+}
+
+func TestAnAnswerThatIsNoSpan(t *testing.T) {
+	checkFilters(t, "en", lighthouse, nil, []filterCase{
+		{"Who was the last keeper?", "a woman whom they knew as Holm", "Ingrid Holm", "Ingrid Holm"},
+		{"When did the keeper leave?", "at the end of the sixties", "1969", "not_span"},
+		{"Who nests on the cliffs?", "no puffins or other birds", "puffins", "not_span"},
+		{"How long does the ferry take?", "40 minutes or so", "", "not_span"},
+	})
+	const rules = "The No Dogs rule holds on the beach from May, and wardens check it."
+	checkFilters(t, "en", rules, nil, []filterCase{
+		{"Are dogs let on the beach?", "No", "", "not_span"},
+		{"Who checks the rule?", "wardens", "wardens", "wardens"},
 	})
 }
 

@@ -46,8 +46,8 @@ func written(texts ...string) string {
 // teacher replies as the table says for the text or the question that a prompt holds.
 func teacher(replies map[string]string) *backendtest.Driver {
 	return backendtest.Func(func(prompt string) string {
-		if _, asked, reading := strings.Cut(prompt, "\nQuestion: "); reading {
-			return replies[strings.TrimSuffix(asked, "\nAnswer:")]
+		if at := strings.LastIndex(prompt, "\nQuestion: "); at >= 0 {
+			return replies[strings.TrimSuffix(prompt[at+len("\nQuestion: "):], "\nAnswer:")]
 		}
 		for text, reply := range replies {
 			if strings.Contains(prompt, ": "+text+"\n\n") {

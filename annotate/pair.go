@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spanqa/spanqa/annotate/passage"
 	"github.com/spanqa/spanqa/backends"
@@ -14,6 +13,7 @@ import (
 	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/extract"
 	"github.com/spanqa/spanqa/qa/lang"
+	"github.com/spanqa/spanqa/qa/span"
 )
 
 // A Reply is what the model wrote about a passage, unchanged.
@@ -37,11 +37,13 @@ type Pair struct {
 	Answer example.Answer
 	// Repaired says that Written is not in the passage as it stands, but was aligned with it.
 	Repaired bool
-	// Trimmed says that the round trip found a better span.
+	// Trimmed says that Answer is shorter than what was written, by [extract.Shorten] or by the round trip.
 	Trimmed bool
 
 	Reason Reason // why the pair was dropped; empty if it is kept
 	Detail string
+
+	unplaced bool // it is [NotSpan], but has words of the passage and fails no other filter, so the round trip may yet find its span
 }
 
 func (p *Pair) drop(reason Reason, detail string) { p.Reason, p.Detail = reason, detail }
@@ -106,34 +108,38 @@ func (r Recipe) written(parser extract.Parser, reply string) ([]extract.Pair, er
 	return pairs, err
 }
 
+// locate finds a pair's answer in its passage, however it is worded, and cuts it down to what was asked.
 func (r Recipe) locate(p *Pair, parser extract.Parser, text string) {
 	at, err := parser.Span(p.Written, text, p.Question)
 	if err != nil && r.Decoding == qa.Constrained {
 		// The grammar may end a span inside what alignment takes for one word.
 		if found, ok := grammar.Locate(strings.TrimSuffix(p.Written, "."), text); ok {
-			at, err = extract.Alignment{Text: found.Of(text), Span: found}, nil
+			at.Span, err = found, nil
 		}
 	}
-	if rest := withoutFirstWord(p.Written, lang.Get(parser.Lang)); errors.Is(err, extract.ErrUngrounded) && rest != "" {
-		at, err = parser.Span(rest, text, p.Question)
+	if errors.Is(err, extract.ErrUngrounded) {
+		if found, ok := extract.Reworded(p.Written, text, p.Question, parser.Lang); ok {
+			at.Span, err = found, nil
+		}
 	}
-	p.place(at, err)
-	_, asWritten := extract.UALLM(p.Written, text)
-	p.Repaired = err == nil && asWritten != nil
+	if err == nil && saysNo(*p, lang.Get(parser.Lang)) {
+		err = extract.ErrUngrounded
+	}
+	if p.place(at, err); err == nil {
+		_, asWritten := extract.UALLM(p.Written, text)
+		p.Answer = shortened(at.Span, text, p.Question, parser.Lang)
+		p.Repaired, p.Trimmed = asWritten != nil, p.Answer.Span != at.Span
+	}
 }
 
-// withoutFirstWord returns what follows the word with which a model may lead in to
-// a quotation of some length, such as "Because" or "Around". It returns "" if that
-// word could change the sense: a number, a negation, or any in an unknown language.
-func withoutFirstWord(answer string, l *lang.Language) string {
-	const leastQuoted = 3 // words
-	first, rest, _ := strings.Cut(answer, " ")
-	first = l.Fold(first)
-	if len(strings.Fields(rest)) < leastQuoted || strings.ContainsFunc(first, func(r rune) bool { return !unicode.IsLetter(r) }) ||
-		len(l.Grammar.Negations) == 0 || slices.Contains(l.Grammar.Negations, first) || slices.Contains(l.Replies.Numbers, first) {
-		return ""
-	}
-	return rest
+func shortened(at span.Span, text, question, tag string) example.Answer {
+	at = extract.Shorten(at, text, question, tag)
+	return example.Answer{Text: at.Of(text), Span: at}
+}
+
+// saysNo reports whether a pair is a yes-or-no question and its "No", which a passage can hold only by chance.
+func saysNo(p Pair, l *lang.Language) bool {
+	return slices.Contains(l.Grammar.Negations, strings.TrimSpace(wordsOf(l, p.Written))) && typeOf(p.Question, l) == otherType
 }
 
 func (p *Pair) place(at extract.Alignment, err error) {

@@ -3,31 +3,26 @@ package annotate
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spanqa/spanqa/backends"
-	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/qa"
-	"github.com/spanqa/spanqa/qa/extract"
-	"github.com/spanqa/spanqa/qa/lang"
 	"github.com/spanqa/spanqa/qa/span"
 )
 
 // A Reading is a reader's answer to a question, given without sight of the intended one.
 type Reading struct {
-	Status    qa.Status      `json:"status"`
-	ByteStart int            `json:"byte_start,omitempty"`
-	ByteEnd   int            `json:"byte_end,omitempty"`
-	Said      string         `json:"said,omitempty"` // the reader's own words, if they are no span
-	Usage     backends.Usage `json:"usage,omitzero"`
+	Status     qa.Status      `json:"status"`
+	ByteStart  int            `json:"byte_start,omitempty"`
+	ByteEnd    int            `json:"byte_end,omitempty"`
+	Said       string         `json:"said,omitempty"` // a language model's reply, unless it is the span itself
+	Confidence float64        `json:"confidence,omitempty"`
+	Usage      backends.Usage `json:"usage,omitzero"`
 }
 
 func (r Reading) span() span.Span { return span.Span{Start: r.ByteStart, End: r.ByteEnd} }
 
-// roundTrip has each question that is still kept answered anew, unless it has been
+// roundTrip has each question that may yet be kept answered anew, unless it has been
 // before. With the filter off it only gathers the readings, so that they stay with the reply.
 func (r *run) roundTrip(ctx context.Context, o *outcome) error {
 	name := r.Filters.ReaderName
@@ -55,7 +50,7 @@ func (r *run) roundTrip(ctx context.Context, o *outcome) error {
 func (r *run) readAll(ctx context.Context, o *outcome) error {
 	for i := range o.pairs {
 		p := &o.pairs[i]
-		if p.Reason != "" {
+		if p.Reason != "" && !p.unplaced {
 			continue
 		}
 		reading, err := r.read(ctx, o, p.Question)
@@ -65,6 +60,7 @@ func (r *run) readAll(ctx context.Context, o *outcome) error {
 			p.compare(reading, o.Passage.Text, o.lang)
 		case backends.Fatal(err) || ctx.Err() != nil:
 			return err
+		case p.unplaced && r.Filters.Reader == nil:
 		default:
 			p.drop(Unread, err.Error())
 		}
@@ -85,8 +81,8 @@ func (r *run) read(ctx context.Context, o *outcome, question string) (Reading, e
 		if err != nil {
 			return reading, err
 		}
-		reading = Reading{Status: answer.Status, ByteStart: answer.Span.Start, ByteEnd: answer.Span.End, Usage: answer.Usage}
-		if answer.Status == qa.Ungrounded {
+		reading = Reading{Status: answer.Status, ByteStart: answer.Span.Start, ByteEnd: answer.Span.End, Confidence: answer.Confidence.Value, Usage: answer.Usage}
+		if answer.Reply != answer.Text {
 			reading.Said = answer.Reply
 		}
 		o.Readings[question] = reading
@@ -95,56 +91,4 @@ func (r *run) read(ctx context.Context, o *outcome, question string) (Reading, e
 		return reading, errors.New("the reader's answer is no span of the passage")
 	}
 	return reading, nil
-}
-
-// compare drops a pair unless a reading bears it out. If the two spans overlap, the pair gets the better.
-func (p *Pair) compare(reading Reading, text, tag string) {
-	switch {
-	case reading.Status == qa.NoAnswer && p.Answer.Text == "":
-		return
-	case reading.Said != "":
-		if !restates(reading.Said, *p, tag) {
-			p.drop(RoundTrip, fmt.Sprintf("the reader said %q", reading.Said))
-		}
-		return
-	case reading.Status != qa.Answered:
-		p.drop(RoundTrip, "the reading is "+string(reading.Status))
-		return
-	}
-	read := example.Answer{Text: reading.span().Of(text), Span: reading.span()}
-	switch {
-	case p.Answer.Text == "" || !agree(p.Answer, read, tag):
-		p.drop(RoundTrip, fmt.Sprintf("the reader found %q", read.Text))
-	case p.Answer.Span.Overlaps(read.Span) && better(read, p.Answer, p.Question, tag):
-		p.Answer, p.Trimmed = read, true
-	}
-}
-
-func agree(a, b example.Answer, tag string) bool {
-	shared, total := extract.SharedWords(a.Text, b.Text, tag)
-	_, other := extract.SharedWords(b.Text, a.Text, tag)
-	return a.Text == b.Text || a.Span.Overlaps(b.Span) && 2*shared >= min(total, other) || shared == total && total == other && total > 0
-}
-
-// restates reports whether a reader gave a pair's answer in a sentence of its own: one with
-// every content word of the answer, and no negation that the question and the answer lack.
-func restates(said string, p Pair, tag string) bool {
-	l := lang.Get(tag)
-	sentence, pair := wordsOf(l, said), wordsOf(l, p.Question+" "+p.Answer.Text)
-	denies := slices.ContainsFunc(l.Grammar.Negations, func(negation string) bool {
-		word := wordsOf(l, negation)
-		return strings.Contains(sentence, word) && !strings.Contains(pair, word)
-	})
-	shared, total := extract.SharedWords(p.Answer.Text, said, tag)
-	return shared == total && total > 0 && !denies
-}
-
-// better reports whether a reading is to replace the answer that it overlaps. It is
-// if it is shorter, and the answer repeats the question or runs on: "Holm" is no
-// better than "Ingrid Holm", but "1874" is better than "was built in 1874".
-func better(read, written example.Answer, question, tag string) bool {
-	const mostWords = 8
-	readRepeats, readWords := extract.SharedWords(read.Text, question, tag)
-	repeats, words := extract.SharedWords(written.Text, question, tag)
-	return readRepeats < readWords && readWords < words && (readRepeats < repeats || words > mostWords)
 }

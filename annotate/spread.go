@@ -27,10 +27,12 @@ func (s *Spread) Add(e example.Extractive, tag string) {
 	}
 }
 
+const otherType = "other"
+
 // typeOf takes the longer of two question words that start together: "how many" is not "how".
 func typeOf(question string, l *lang.Language) string {
 	words := wordsOf(l, question)
-	found, start, length := "other", len(words), 0
+	found, start, length := otherType, len(words), 0
 	for kind, phrases := range l.Annotation.QuestionWords {
 		for _, phrase := range phrases {
 			if at := strings.Index(words, " "+phrase+" "); at >= 0 && (at < start || at == start && len(phrase) > length) {

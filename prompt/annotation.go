@@ -31,7 +31,7 @@ func (s Style) Pairs(context string, answerable, unanswerable int, shots []examp
 		return Prompt{}, err
 	}
 	if len(shots) == 0 {
-		shots = workedExample(s.Lang)
+		shots = WorkedExample(s.Lang)
 	}
 	for _, group := range byContext(shots) {
 		if err := a.show(group, answerable, unanswerable); err != nil {
@@ -147,7 +147,8 @@ func (a annotating) ask(label, text string, answerable, unanswerable int) (Promp
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-func workedExample(tag string) []example.Extractive {
+// WorkedExample returns the questions that [Style.Pairs] shows for a language, or else the English ones.
+func WorkedExample(tag string) []example.Extractive {
 	worked := &lang.Get(tag).Annotation
 	if len(worked.Questions) == 0 {
 		worked = &lang.Get("en").Annotation

@@ -9,7 +9,7 @@ import (
 )
 
 // hasMarker reports whether text holds [lang.NoAnswerMarker], in any case and
-// in round, square or angle brackets, or is "NO_ANSWER" and no more.
+// in round, square or angle brackets, or is "NO_ANSWER" or "<no-answer" and no more.
 func hasMarker(text string) bool {
 	if !strings.ContainsAny(text, "<[(_-") {
 		return false
@@ -27,7 +27,7 @@ func hasMarker(text string) bool {
 		}
 		return unicode.ToLower(r)
 	}, text)
-	return strings.Contains(plain, lang.NoAnswerMarker) || "<"+plain+">" == lang.NoAnswerMarker
+	return strings.Contains(plain, lang.NoAnswerMarker) || "<"+strings.Trim(plain, "<>.")+">" == lang.NoAnswerMarker
 }
 
 // abstention returns ErrRefused or ErrNoAnswer if the first sentence of answer says so.

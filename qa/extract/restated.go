@@ -5,22 +5,24 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spanqa/spanqa/qa/span"
+
 	"github.com/spanqa/spanqa/internal/runes"
 )
 
-// withoutQuestion returns what a sentence adds to the question that it repeats:
+// added returns what a sentence adds to the question that it repeats:
 // "1861" from "The bridge was built in 1861". It must repeat half the question's
 // content words, and at least two: a word in common does not make "energy crisis"
 // a way to say "energy". Otherwise the result is empty.
-func (a *aligner) withoutQuestion(answer string) string {
+func (a *aligner) added(answer string) span.Span {
 	words, asked := tokenize(answer, a.lang), a.contentWords(a.question)
 	if len(words) < 2 || slices.ContainsFunc(words, func(word token) bool { return isUnspaced(runes.First(word.key)) }) {
-		return ""
+		return span.Span{}
 	}
 	adds := func(word token) bool { return !a.isFunctionWord(word) && !a.among(asked, word) }
 	first := slices.IndexFunc(words, adds)
 	if first < 0 {
-		return ""
+		return span.Span{}
 	}
 	last := len(words) - 1
 	for !adds(words[last]) {
@@ -44,9 +46,9 @@ func (a *aligner) withoutQuestion(answer string) string {
 		}
 	}
 	if repeated < max(1, min(2, len(asked)), len(asked)/2) {
-		return ""
+		return span.Span{}
 	}
-	return closeBrackets(answer, cover(words[first:last+1])).Of(answer)
+	return closeBrackets(answer, cover(words[first:last+1]))
 }
 
 // withoutArticle returns what follows the article that answer opens with, or nothing if it has none.

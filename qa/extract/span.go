@@ -93,7 +93,7 @@ func (p *parser) partsOfSentences(r reply, answers []string, a *aligner) []strin
 		}
 	}
 	for _, answer := range answers {
-		parts = append(parts, a.withoutQuestion(answer), a.withoutArticle(answer))
+		parts = append(parts, a.added(answer).Of(answer), a.withoutArticle(answer))
 	}
 	return parts
 }

@@ -30,6 +30,10 @@ type Annotation struct {
 
 	// QuestionWords maps a type of question, such as "who", to the words that ask it.
 	QuestionWords map[string][]string `json:"question_words"`
+	// AsksName are words by which a question asks what something is called, and
+	// GivesName the phrases that a name follows, such as "known as".
+	AsksName  []string `json:"asks_name"`
+	GivesName []string `json:"gives_name"`
 	// TheText are words by which a question leans on a text that its reader may not have.
 	TheText []string `json:"the_text"`
 	// Boilerplate is how the lines of a web page that are not its text begin, such as "read more".
