@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -146,8 +147,12 @@ func (t *Trainer) command(ctx context.Context, o order) (*exec.Cmd, error) {
 	}
 	cmd := exec.CommandContext(ctx, t.python, append(args, script, orderPath)...)
 	threads := strconv.Itoa(max(runtime.GOMAXPROCS(0)/processes, 1))
-	cmd.Env = append(append([]string{"OMP_NUM_THREADS=" + threads}, os.Environ()...),
-		"HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_TELEMETRY=1", "HF_HUB_DISABLE_PROGRESS_BARS=1", "PYTHONUTF8=1")
+	cmd.Env = slices.Concat(
+		// glibc would hand each step's memory back to the system, at a tenth of the step's time.
+		[]string{"OMP_NUM_THREADS=" + threads, "MALLOC_TRIM_THRESHOLD_=4000000000", "MALLOC_MMAP_THRESHOLD_=1000000000"},
+		os.Environ(),
+		[]string{"HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_TELEMETRY=1", "HF_HUB_DISABLE_PROGRESS_BARS=1", "PYTHONUTF8=1"},
+	)
 	cmd.SysProcAttr = ownGroup()
 	return cmd, nil
 }

@@ -176,7 +176,10 @@ def last_checkpoint(folder: Path) -> str | None:
 
 def load(job: Record, bf16: bool) -> hf.PreTrainedModel:
     head, lora = HEADS.get(job["task"], hf.AutoModelForCausalLM), job["lora"]
-    model = head.from_pretrained(job["base"], dtype=torch.bfloat16 if lora and bf16 else torch.float32)
+    dtype = torch.bfloat16 if lora and bf16 else torch.float32
+    # With dropout, a CPU's fused attention falls back to fp32 products, which take four times as long.
+    attention = "eager" if job["task"] in HEADS and not torch.cuda.is_available() else None
+    model = head.from_pretrained(job["base"], dtype=dtype, attn_implementation=attention)
     if job["freeze_embeddings"]:
         model.get_input_embeddings().requires_grad_(False)
     if job["adapter"]:
