@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 
+	"github.com/spanqa/spanqa/annotate/passage"
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/span"
@@ -26,7 +27,7 @@ func (r Reading) span() span.Span { return span.Span{Start: r.ByteStart, End: r.
 // before. With the filter off it only gathers the readings, so that they stay with the reply.
 func (r *run) roundTrip(ctx context.Context, o *outcome) error {
 	name := r.Filters.ReaderName
-	key, readings := "readings "+name+" "+o.Passage.ID, map[string]Reading{}
+	key, readings := r.readingsKey(o.Passage), map[string]Reading{}
 	if _, err := r.journal.Get(key, &readings); err != nil {
 		return err
 	}
@@ -47,6 +48,14 @@ func (r *run) roundTrip(ctx context.Context, o *outcome) error {
 	return nil
 }
 
+func (r *run) readingsKey(p passage.Passage) string {
+	return "readings " + r.Filters.ReaderName + " " + p.ID
+}
+
+func (r *run) readingKey(p passage.Passage, question string) string {
+	return r.readingsKey(p) + " " + question
+}
+
 func (r *run) readAll(ctx context.Context, o *outcome) error {
 	for i := range o.pairs {
 		p := &o.pairs[i]
@@ -58,11 +67,14 @@ func (r *run) readAll(ctx context.Context, o *outcome) error {
 		case err == nil:
 			o.usage = o.usage.Add(reading.Usage)
 			p.compare(reading, o.Passage.Text, o.lang)
-		case backends.Fatal(err) || ctx.Err() != nil:
+		case isFatal(err) || ctx.Err() != nil:
 			return err
 		case p.unplaced && r.Filters.Reader == nil:
 		default:
 			p.drop(Unread, err.Error())
+			if err := r.journal.Fail(r.readingKey(o.Passage, p.Question), nil, err); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -75,6 +87,9 @@ func (r *run) read(ctx context.Context, o *outcome, question string) (Reading, e
 	case r.Filters.Reader == nil:
 		return reading, errors.New("the run kept no reading of this question: name a reader, or turn the round trip off")
 	default:
+		if err := r.journal.Withheld(r.readingKey(o.Passage, question), nil); err != nil {
+			return reading, err
+		}
 		answer, err := r.Filters.Reader.Answer(ctx, qa.Question{Text: question, Lang: o.lang, Passages: []qa.Passage{
 			{ID: o.Passage.ID, Text: o.Passage.Text, Meta: o.Passage.Meta},
 		}})

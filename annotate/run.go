@@ -32,19 +32,29 @@ var (
 // only for what is new. The report is returned with [ErrIncomplete] and
 // [ErrNothingKept] too; after any other error it is nil.
 func (a *Annotator) Run(ctx context.Context, documents iter.Seq2[example.Example, error], dir string) (*Report, error) {
+	r := a.newRun(dir)
+	return r.do(ctx, r.unasked(documents))
+}
+
+func (a *Annotator) newRun(dir string) *run {
 	r := &run{Options: a.options, dir: dir, annotator: a}
 	if r.Filters.Reader == nil {
 		r.Filters.Reader, r.Filters.ReaderName = a.teacher, strings.TrimSuffix(a.recipe.Model+"@"+a.recipe.Revision, "@")
 	}
 	r.report, r.Concurrency = newReport(a.recipe, r.Filters), cmp.Or(r.Concurrency, a.model.Slots)
 	r.total = min(cmp.Or(r.Passages.Limit, r.Passages.Sample), cmp.Or(r.Passages.Sample, r.Passages.Limit))
-	return r.do(ctx, func(yield func(Reply, error) bool) {
+	return r
+}
+
+// unasked returns the documents' passages, each as a reply that is yet to be filled in.
+func (r *run) unasked(documents iter.Seq2[example.Example, error]) iter.Seq2[Reply, error] {
+	return func(yield func(Reply, error) bool) {
 		for p, err := range passage.From(documents, r.Passages, &r.counts) {
 			if !yield(Reply{Passage: p}, err) {
 				return
 			}
 		}
-	})
+	}
 }
 
 // Refilter makes the folder dir of the replies that a run left in the folder from,
@@ -76,6 +86,7 @@ type run struct {
 	dir       string
 	annotator *Annotator // nil if the replies are there already
 	inPlace   bool       // they are read from dir itself
+	frozen    bool       // the journal is all there is: no model is asked
 	total     int        // of the passages, if known
 
 	sameReader bool // the readings that come with the replies are this run's reader's
@@ -100,6 +111,9 @@ func (r *run) do(ctx context.Context, replies iter.Seq2[Reply, error]) (_ *Repor
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.journal.Close()) }()
+	if r.frozen {
+		r.journal.Freeze()
+	}
 	if err := r.writeFolder(ctx, r.outcomes(ctx, replies)); ctx.Err() != nil && err != nil {
 		return nil, fmt.Errorf("stopped, and %s keeps the replies so far for the next run: %w", r.dir, err)
 	} else if err != nil {
@@ -117,6 +131,11 @@ func (r *run) do(ctx context.Context, replies iter.Seq2[Reply, error]) (_ *Repor
 	return report, nil
 }
 
+const defaultConcurrency = 4
+
+// isFatal reports whether the other passages would fail as one did.
+func isFatal(err error) bool { return backends.Fatal(err) || errors.Is(err, batch.ErrNotDone) }
+
 // outcomes works on several passages at once, and returns them in order. When the
 // model can be asked no more, it ends early with no error, so that what has been
 // paid for is written out.
@@ -124,7 +143,7 @@ func (r *run) outcomes(ctx context.Context, replies iter.Seq2[Reply, error]) ite
 	return func(yield func(*outcome, error) bool) {
 		bar, done := progress.Items(r.Progress, "passages", int64(r.total)), int64(0)
 		defer bar.Close()
-		workers := cmp.Or(r.Concurrency, 4)
+		workers := cmp.Or(r.Concurrency, defaultConcurrency)
 		job := batch.Job[Reply, *outcome]{
 			Do: r.work, Workers: workers, Ahead: 64 * workers,
 			Fatal:    func(error) bool { return true }, // what fails only one passage is in its outcome
@@ -132,7 +151,7 @@ func (r *run) outcomes(ctx context.Context, replies iter.Seq2[Reply, error]) ite
 		}
 		first := true
 		for result, err := range job.Run(ctx, replies) {
-			if backends.Fatal(err) && ctx.Err() == nil && !first {
+			if isFatal(err) && ctx.Err() == nil && !first {
 				r.stopped = err
 				return
 			}
@@ -197,9 +216,9 @@ func (r *run) ask(ctx context.Context, reply *Reply) error {
 		return paidReply{got.Text, got.Finish, got.Usage}, err
 	})
 	reply.Text, reply.Finish, reply.Usage = kept.Text, kept.Finish, kept.Usage
-	if err == nil || backends.Fatal(err) || errors.Is(err, batch.ErrJournal) || errors.Is(err, batch.ErrLater) || ctx.Err() != nil {
+	if err == nil || isFatal(err) || errors.Is(err, batch.ErrJournal) || errors.Is(err, batch.ErrLater) || ctx.Err() != nil {
 		return err
 	}
 	reply.Error = err.Error()
-	return nil
+	return r.journal.Fail(replyKey(reply.Passage), nil, err)
 }

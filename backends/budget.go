@@ -9,9 +9,8 @@ import (
 // A budget holds back the highest possible cost of each call under way, so that
 // calls cannot overshoot it together. A nil budget allows everything.
 type budget struct {
-	limit float64
-
 	mu       sync.Mutex
+	limit    float64
 	spent    float64
 	reserved float64
 	underWay int
@@ -70,6 +69,27 @@ func (b *budget) settle(reserved, cost float64) {
 	}
 	close(b.settled)
 	b.settled = make(chan struct{})
+}
+
+// Allow changes the budget, for every Client that shares it, so that only so many
+// dollars more can be spent. It does nothing if there is no budget.
+func (c *Client) Allow(dollars float64) {
+	if b := c.budget; b != nil {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.limit, b.spent = dollars, 0
+	}
+}
+
+// Spent returns what counts against the budget since the last [Client.Allow]. Unlike
+// [Client.Usage], it includes the most that calls which broke off may have cost.
+func (c *Client) Spent() float64 {
+	if c.budget == nil {
+		return 0
+	}
+	c.budget.mu.Lock()
+	defer c.budget.mu.Unlock()
+	return c.budget.spent
 }
 
 // checkPrice refuses a model whose price is wrong, or missing under a cap.

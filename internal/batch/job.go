@@ -155,8 +155,10 @@ func (r *run[In, Out]) attempt(ctx context.Context, result *Result[In, Out]) (do
 		return false, result.Err
 	case result.Err != nil && ctx.Err() != nil:
 		return false, context.Cause(ctx)
-	case result.Err != nil && r.Fatal != nil && r.Fatal(result.Err):
+	case errors.Is(result.Err, ErrNotDone), result.Err != nil && r.Fatal != nil && r.Fatal(result.Err):
 		return false, result.Err
+	case result.Err != nil && r.Journal != nil:
+		return true, r.Journal.Fail(r.Key(result.In), result.Out, result.Err)
 	}
 	return true, nil
 }

@@ -29,6 +29,10 @@ type Journal struct {
 
 	putOff atomic.Bool // some work has ended with ErrLater
 
+	frozen        bool // see Freeze
+	keepsFailures bool // it is a shard's
+	failures      atomic.Int64
+
 	mu      sync.Mutex
 	places  map[digest]place
 	steps   map[digest][]placedStep // of the keys that are still to get a value

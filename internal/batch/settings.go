@@ -42,14 +42,20 @@ func (j *Journal) adopt(settings any) error {
 	case len(j.places) <= 1:
 		return j.put(settingsKey, header{format, wanted})
 	}
+	changes, err := changesBetween(stored.Settings, wanted)
+	if changes != "" {
+		return fmt.Errorf("%w: %s; use another folder, or delete this one", ErrChanged, changes)
+	}
+	return err
+}
+
+// changesBetween returns "" for equal settings.
+func changesBetween(before, after json.RawMessage) (string, error) {
 	var was, now any
-	if err := errors.Join(json.Unmarshal(stored.Settings, &was), json.Unmarshal(wanted, &now)); err != nil {
-		return err
+	if err := errors.Join(json.Unmarshal(before, &was), json.Unmarshal(after, &now)); err != nil {
+		return "", err
 	}
-	if changes := differences("", was, now); len(changes) > 0 {
-		return fmt.Errorf("%w: %s; use another folder, or delete this one", ErrChanged, strings.Join(changes, "; "))
-	}
-	return nil
+	return strings.Join(differences("", was, now), "; "), nil
 }
 
 // differences says in words where two JSON values differ.

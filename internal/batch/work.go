@@ -70,6 +70,9 @@ func Once[T any](ctx context.Context, j *Journal, key string, do func(context.Co
 	if replayed, err = j.Get(key, &value); replayed || err != nil {
 		return value, replayed, err
 	}
+	if err = j.Withheld(key, &value); err != nil {
+		return value, false, err
+	}
 	ctx, work := j.Begin(ctx, key)
 	value, err = do(ctx)
 	if err = work.End(err); err == nil {

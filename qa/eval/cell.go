@@ -48,6 +48,8 @@ type Cell struct {
 	ShotsBy      string         `json:"shots_by,omitempty" yaml:"shots_by"`
 	Sampler      prompt.Sampler `json:"sampler,omitempty" yaml:"sampler"`
 	ShotsPerItem bool           `json:"shots_per_item,omitempty" yaml:"shots_per_item"`
+	// If there are ShotExamples, they are the data set that ShotsFrom names.
+	ShotExamples []example.Example `json:"-" yaml:"-"`
 
 	// Without Style.Lang, an example's language is its column "lang" or "language".
 	prompt.Style `yaml:",inline"`
@@ -172,7 +174,7 @@ func (c Cell) deciding() Cell {
 
 // published returns the cell as a report may show it.
 func (c Cell) published() Cell {
-	c.Model, c.Judge, c.Examples = withoutSecrets(c.Model), withoutSecrets(c.Judge), nil
+	c.Model, c.Judge, c.Examples, c.ShotExamples = withoutSecrets(c.Model), withoutSecrets(c.Judge), nil, nil
 	return c
 }
 

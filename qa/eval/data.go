@@ -180,10 +180,10 @@ type pool struct {
 
 // shotSource returns a cell whose data set is c's pool.
 func (c *Cell) shotSource() *Cell {
-	if c.ShotsFrom == "" {
+	if c.ShotsFrom == "" && len(c.ShotExamples) == 0 {
 		return c
 	}
-	return &Cell{Data: c.ShotsFrom, Read: c.Read}
+	return &Cell{Data: c.ShotsFrom, Read: c.Read, Examples: c.ShotExamples}
 }
 
 func loadPool(ctx context.Context, source *Cell) (*pool, error) {

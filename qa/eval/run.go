@@ -29,6 +29,7 @@ type run struct {
 	judge             *judge // nil if there is none
 	scoring           *scoring
 	prompt            string
+	identity          identity
 	journal           *batch.Journal
 
 	bar         *progress.Bar
@@ -81,7 +82,7 @@ func (r *run) finish(ctx context.Context) (*Report, error) {
 
 // clock returns the time of all the runs that have added to the journal.
 func (r *run) clock(elapsed time.Duration) (seconds float64, err error) {
-	const key = "seconds"
+	const key = batch.SecondsKey
 	if _, err := r.journal.Get(key, &seconds); err != nil || r.fresh.Load() == 0 {
 		return cmp.Or(seconds, elapsed.Seconds()), err
 	}

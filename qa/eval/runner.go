@@ -23,6 +23,8 @@ type Runner struct {
 	Concurrency int
 	// Progress is where to show a bar with the running score; nil for nowhere.
 	Progress io.Writer
+
+	frozen bool // the journals are all there is: no model is asked
 }
 
 var (
@@ -143,6 +145,18 @@ type identity struct {
 
 // prepare does all that can fail before the first call. The run has its journal open.
 func (s *session) prepare(ctx context.Context, p *plan) (*run, error) {
+	r, err := s.ready(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if r.journal, err = batch.Open(r.dir, r.identity); err == nil && s.frozen {
+		r.journal.Freeze()
+	}
+	return r, err
+}
+
+// ready is the part of prepare that needs no folder.
+func (s *session) ready(ctx context.Context, p *plan) (*run, error) {
 	m, err := s.model.get(ctx, p.spec())
 	if err != nil {
 		return nil, err
@@ -170,8 +184,8 @@ func (s *session) prepare(ctx context.Context, p *plan) (*run, error) {
 	}
 	id := identity{Cell: p.deciding(), Model: m.identity(), Data: p.data.content, Pool: p.pool.content, Wording: digest(r.prompt)}
 	id.Method, id.Context = r.task.method, m.about.ContextSize
-	r.journal, err = batch.Open(r.dir, id)
-	return r, err
+	r.identity = id
+	return r, nil
 }
 
 // named says in an error which cell of a grid it is about.
