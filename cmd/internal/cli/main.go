@@ -1,0 +1,90 @@
+// Package cli is the command line of spanqa, which spanqa-cluster shares. It is a
+// thin shell over the SDK: flags in, SDK calls, output out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"unicode/utf8"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands is the command line. Each command has a file of its own, and a
+// method Run(context.Context, *console) error.
+type commands struct {
+	JSON     bool     `help:"Print the result as JSON."`
+	LangFile []string `sep:"none" placeholder:"F" help:"A language's rules and wording, to add to those built in. It may be repeated."`
+
+	Ask       askCommand       `cmd:"" help:"Answer a question from a text, or a folder of documents."`
+	Calibrate calibrateCommand `cmd:"" help:"Find the confidence from which a model's answers are right often enough."`
+	Serve     serveCommand     `cmd:"" help:"Answer over HTTP, with a page to compare models on."`
+	Pull      pullCommand      `cmd:"" help:"Download a model ahead of time, or update it."`
+	Score     scoreCommand     `cmd:"" help:"Score predictions against references."`
+	Eval      evalCommand      `cmd:"" help:"Run a model, or a grid of settings, on a data set."`
+	Compare   compareCommand   `cmd:"" help:"Test two runs against each other."`
+	Annotate  annotateCommand  `cmd:"" help:"Turn documents into verified question-answer pairs."`
+	Train     trainCommand     `cmd:"" help:"Train a reader, or tune a language model."`
+	Data      dataCommand      `cmd:"" help:"Describe, convert and prepare data sets."`
+	Tokens    tokensCommand    `cmd:"" help:"Compare tokenizers on a corpus."`
+}
+
+// Exit codes other than 0, which a "no answer" gets too.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// A usageError is a wrong command line that only the command itself can notice.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main carries out the process's command line, and exits.
+func Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run carries out one command line, and returns the exit code.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	var cli commands
+	helped := false
+	parser := kong.Must(&cli,
+		kong.Name("spanqa"),
+		kong.Description("Answer questions from text in any language, and measure how well that went."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Writers(stdout, stderr),
+		kong.Exit(func(int) { helped = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command, err := parser.Parse(args)
+	if helped {
+		return 0
+	}
+	term := &console{in: stdin, out: stdout, notes: stderr, json: cli.JSON}
+	if i := slices.IndexFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }); i >= 0 {
+		err = fmt.Errorf("the argument %.40q is not valid UTF-8", args[i]) // the parser would replace its bytes in silence
+	} else if err != nil {
+		err = usageError{err}
+	} else if err = registerLanguages(cli.LangFile); err == nil {
+		err = command.Run(term)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, new(usageError)):
+		term.note("spanqa: %v (see --help)", err)
+		return exitUsage
+	default:
+		term.note("spanqa: %v", err)
+		return exitFailed
+	}
+}
