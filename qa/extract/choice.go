@@ -327,7 +327,3 @@ func (c chooser) isWrong(t token) bool {
 func (c chooser) isWord(t token) bool {
 	return c.listed(t, func(l *language) []string { return l.Grammar.FunctionWords })
 }
-
-func (c chooser) listed(t token, list func(*language) []string) bool {
-	return slices.ContainsFunc(c.known, func(l *language) bool { return slices.Contains(list(l), t.key) })
-}

@@ -14,6 +14,7 @@ type language struct {
 
 	leadIns                      []leadIn
 	noAnswer, refusals, verdicts []phrase
+	scales                       map[string]int // by each form, in lower case
 
 	functionWords, articles, negations, numbers, endings map[string]bool
 	longestEnding                                        int                 // in bytes
@@ -50,6 +51,12 @@ func newLanguage(rules *lang.Language) *language {
 			keys[key(word)] = true
 		}
 		return keys
+	}
+	l.scales = map[string]int{}
+	for forms, power := range rules.Replies.Scales {
+		for form := range strings.FieldsSeq(lowerInPlace(forms)) {
+			l.scales[form] = power
+		}
 	}
 	grammar := rules.Grammar
 	l.functionWords, l.articles = set(grammar.FunctionWords), set(rules.Articles)

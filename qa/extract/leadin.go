@@ -46,10 +46,16 @@ func (p *parser) read(text string) (reply, error) {
 	if r.body == "" {
 		return reply{}, ErrUnparsed
 	}
+	all, bare := p.leadIns(r.body)
+	if firm, err := p.withoutSuppositions(r.body, all); err != nil {
+		return reply{}, err
+	} else if firm != r.body {
+		r.body = firm
+		all, bare = p.leadIns(firm)
+	}
 	if tagged, ok := taggedAnswer(r.body); ok {
 		r.marked = append(r.marked, tagged)
 	}
-	all, bare := p.leadIns(r.body)
 	leadIns := untilSettled(r.body, all)
 	const mostTried = 8
 	for _, at := range all[max(len(leadIns), len(all)-mostTried):] {

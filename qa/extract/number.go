@@ -16,9 +16,9 @@ import (
 // first line, or else the last in the reply. Of a calculation, it is what follows
 // the last "="; one without a result is no number, nor is a range or a time.
 //
-// It reads "1 234,5", "1.234,5", "1,234.5", "2 3/4", the digits of any script, and
-// a lone word for 0 to 20. Lang decides what "1,500" is; without one, it is
-// English. The error is [ErrNoAnswer], [ErrRefused], [ErrUnfinished] or [ErrUnparsed].
+// It reads "1 234,5", "1.234,5", "1,234.5", "2 3/4", "5 million", the digits of any
+// script, and a lone word for 0 to 20. Lang decides what "1,500" is; without one,
+// it is English. The error is [ErrNoAnswer], [ErrRefused], [ErrUnfinished] or [ErrUnparsed].
 func (p Parser) Number(reply string) (float64, error) {
 	return p.prepare().number(reply)
 }
@@ -92,11 +92,13 @@ func binds(between string) bool {
 type fraction struct {
 	numerator, denominator string
 	whole                  string // the 2 of "2 1/2"
+	power                  int    // of ten: the 6 of "2 million"
 	spaced                 bool   // it follows another number and a space
 }
 
 func (f fraction) value() (float64, error) {
-	numerator, err := strconv.ParseFloat(f.numerator, 64)
+	exponent := "e" + strconv.Itoa(f.power) // multiplying would round twice
+	numerator, err := strconv.ParseFloat(f.numerator+exponent, 64)
 	if err != nil {
 		return 0, ErrUnparsed
 	}
@@ -104,7 +106,7 @@ func (f fraction) value() (float64, error) {
 	if err != nil || denominator == 0 {
 		return 0, ErrUnparsed
 	}
-	whole, err := strconv.ParseFloat(cmp.Or(f.whole, "0"), 64)
+	whole, err := strconv.ParseFloat(cmp.Or(f.whole, "0")+exponent, 64)
 	if err != nil {
 		return 0, ErrUnparsed
 	}
@@ -136,7 +138,7 @@ func (p *parser) numbers(text string) []fraction {
 				last.whole, last.spaced = found[len(found)-2].numerator, false
 				found = slices.Delete(found, len(found)-2, len(found)-1)
 			}
-		case len(found) > 0 && binds(text[end:t.Start]):
+		case len(found) > 0 && (binds(text[end:t.Start]) || found[len(found)-1].power > 0 && strings.Trim(text[end:t.Start], " ") == ""):
 			found[len(found)-1].numerator = ""
 		case len(t.key) == 1 && unicode.In(runes.Last(text[:t.Start]), unicode.Latin, unicode.Cyrillic):
 			continue // of "m2" or "CO2"
@@ -144,7 +146,10 @@ func (p *parser) numbers(text string) []fraction {
 			spaced := len(found) > 0 && found[len(found)-1].denominator == "1" && text[end:t.Start] == " "
 			found = append(found, fraction{numerator: t.key, denominator: "1", spaced: spaced})
 		}
-		end = t.End
+		power, length, sure := p.scale(text[t.End:])
+		if found[len(found)-1].power, end = power, t.End+length; !sure {
+			found[len(found)-1].numerator = ""
+		}
 	}
 	if len(found) > 0 {
 		return found

@@ -10,7 +10,8 @@ import (
 //
 // Every method first removes reasoning blocks. Those for one answer then look
 // after a lead-in such as "The answer is", from the last lead-in to the first,
-// and then at the start of the reply.
+// and then at the start of the reply. What the answer would be if things were
+// otherwise never replaces one that was given.
 type Parser struct {
 	// Lang is the tag of the language of the context and question. English
 	// lead-ins are known as well. If it is empty, all built-in ones are.
@@ -84,4 +85,9 @@ func (p *parser) failure(r reply, short bool) error {
 
 func (p *parser) isNegation(t token) bool {
 	return slices.ContainsFunc(p.known, func(l *language) bool { return l.negations[t.key] })
+}
+
+// listed reports whether a token is on a list of any of the known languages.
+func (p *parser) listed(t token, list func(*language) []string) bool {
+	return slices.ContainsFunc(p.known, func(l *language) bool { return slices.Contains(list(l), t.key) })
 }

@@ -74,8 +74,15 @@ type Replies struct {
 	Verdicts    []string `json:"verdicts"`
 	Wrong       []string `json:"wrong"`
 
+	// Conditions open a supposition, as "if" does. Unreal are the words, such as
+	// "would", which show that it does not hold.
+	Conditions []string `json:"conditions"`
+	Unreal     []string `json:"unreal"`
+
 	// Numbers are the words for 0, 1, 2 and so on. Their only other forms are those in [Grammar.Forms].
 	Numbers []string `json:"numbers"`
+	// Scales maps the forms of a word, such as "million millions", to the power of ten that it multiplies a number by.
+	Scales map[string]int `json:"scales"`
 	// DecimalMark is "." or ",".
 	DecimalMark string `json:"decimal_mark"`
 }
