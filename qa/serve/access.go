@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -74,8 +75,16 @@ func (s *Server) authorise(r *http.Request) error {
 	case s.options.Guarded:
 	case !isLoopback(r.RemoteAddr) || !isLoopback(r.Host): // any site can point its own name at this machine
 		return refuse(http.StatusForbidden, "without a token, this service answers only its own machine, as localhost or 127.0.0.1")
+	case isProxied(r):
+		return refuse(http.StatusForbidden, "behind a proxy, this service needs a token")
 	}
 	return nil
+}
+
+// isProxied reports whether a request says that it was passed on. It may then be from anywhere.
+func isProxied(r *http.Request) bool {
+	headers := []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip", "Via"}
+	return slices.ContainsFunc(headers, func(name string) bool { return r.Header.Get(name) != "" })
 }
 
 // isLoopback takes a host, with or without a port. It looks up no name.

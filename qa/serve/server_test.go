@@ -177,6 +177,8 @@ func TestWhoMayCall(t *testing.T) {
 		"another port":            {send(open, "/v1/answer", question, header("Sec-Fetch-Site", "same-site")), 403},
 		"another host name":       {send(open, "/v1/models", "", func(r *http.Request) { r.Host = "localhost.other.example" }), 403},
 		"another machine":         {send(open, "/v1/answer", question, remote), 403},
+		"through a proxy":         {send(open, "/v1/answer", question, header("X-Forwarded-For", "192.0.2.1")), 403},
+		"a proxy and the token":   {send(locked, "/v1/answer", question, header("Via", "1.1 proxy"), token), 200},
 		"behind a guard":          {send(guarded, "/v1/answer", question, remote), 200},
 		"the token":               {send(locked, "/v1/answer", question, remote, token), 200},
 		"a wrong token":           {send(locked, "/v1/answer", question, header("Authorization", "Bearer sesam")), 401},
