@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	index "github.com/blevesearch/bleve_index_api"
 
 	"github.com/spanqa/spanqa/internal/charset"
+	"github.com/spanqa/spanqa/internal/progress"
 )
 
 // MaxFileSize is the size in bytes of the largest file that [Index.Sync] reads.
@@ -23,6 +26,8 @@ const MaxFileSize = 64 << 20
 type SyncOptions struct {
 	// Encoding is that of files without a byte-order mark, such as "windows-1251". Empty means UTF-8.
 	Encoding string
+	// Progress is where to show a bar if there is much to index; nil for nowhere.
+	Progress io.Writer
 }
 
 // A SyncReport says what [Index.Sync] did.
@@ -40,8 +45,9 @@ type Skipped struct {
 }
 
 // Sync makes the index hold the .txt, .md and .html files of a folder, such as
-// os.DirFS("docs"), and of those below it. It reads only the files whose size, times
-// or mode have changed, and removes those that are gone. Documents from [Index.Add] stay.
+// os.DirFS("docs"), and of those below it. It indexes only the files that have changed,
+// and removes those that are gone. Documents from [Index.Add] stay. Where a file's times
+// cannot show every change, as on Windows, it reads the file to find out.
 //
 // A document's ID is its path. Its metadata are "folder", the first folder of that
 // path or ".", and "type": txt, md or html. Of an HTML file, the text is what it shows,
@@ -62,8 +68,11 @@ func (x *Index) Sync(ctx context.Context, folder fs.FS, options SyncOptions) (re
 		return report, err
 	}
 	report.Files = len(files) - len(changed)
+	bar := barFor(changed, options.Progress)
+	defer bar.Close()
 	err = x.write(ctx, func(yield func(edit) bool) {
-		for _, f := range changed {
+		for i, f := range changed {
+			bar.Set(int64(i + 1))
 			e, err := f.read(folder, options.Encoding)
 			if err != nil {
 				report.skip(f.path, err)
@@ -83,6 +92,19 @@ func (x *Index) Sync(ctx context.Context, folder fs.FS, options SyncOptions) (re
 	return report, err
 }
 
+// barFor returns no bar for work that is over in a blink.
+func barFor(changed []file, w io.Writer) *progress.Bar {
+	const noticeable = 4 << 20 // bytes
+	var size int64
+	for _, f := range changed {
+		size += f.size
+	}
+	if size < noticeable {
+		return nil
+	}
+	return progress.Items(w, "Indexing", int64(len(changed)))
+}
+
 func (r *SyncReport) skip(path string, why error) {
 	if inner, ok := errors.AsType[*fs.PathError](why); ok {
 		why = inner.Err
@@ -93,7 +115,8 @@ func (r *SyncReport) skip(path string, why error) {
 // A file is one that may be indexed.
 type file struct {
 	path, kind string
-	stamp      string // changes when the file does; empty if that cannot be relied on
+	size       int64
+	stamp      string // changes when the file does
 }
 
 var kinds = map[string]string{".txt": "txt", ".text": "txt", ".md": "md", ".markdown": "md", ".html": "html", ".htm": "html", ".xhtml": "html"}
@@ -145,12 +168,22 @@ func inspect(folder fs.FS, name, encoding string) (file, error) {
 	case info.Size() > MaxFileSize:
 		return f, fmt.Errorf("larger than %d MiB: split it", MaxFileSize>>20)
 	}
+	f.size = info.Size()
+	version, err := versionOf(folder, name, info)
+	f.stamp = version + "," + encoding
+	return f, err
+}
+
+// versionOf returns a text that changes whenever a file does. That is its size, times
+// and mode where those can be relied on, and otherwise a hash of what it holds.
+func versionOf(folder fs.FS, name string, info fs.FileInfo) (string, error) {
 	// A file that was just written may be written again within the clock's tick.
 	const coarsestTick = 2 * time.Second
 	if changed := touched(info); changed.Unix() > 1 && time.Since(changed).Abs() > coarsestTick {
-		f.stamp = fmt.Sprintf("%d,%d,%d,%o,%s", info.Size(), info.ModTime().UnixNano(), changed.UnixNano(), info.Mode(), encoding)
+		return fmt.Sprintf("%d,%d,%d,%o", info.Size(), info.ModTime().UnixNano(), changed.UnixNano(), info.Mode()), nil
 	}
-	return f, nil
+	data, err := fs.ReadFile(folder, name)
+	return fmt.Sprintf("%.16x", sha256.Sum256(data)), err
 }
 
 // compare returns the files that the index lacks as they are now, and the paths
@@ -166,7 +199,7 @@ func (x *Index) compare(ctx context.Context, files []file) (changed []file, obso
 		})
 		for _, f := range files {
 			current := false
-			if err == nil && f.stamp != "" && obsolete[f.path] {
+			if err == nil && obsolete[f.path] {
 				err = s.postings(ctx, labelsField, stampLabel(f.path, f.stamp), func(*index.TermFieldDoc, int) { current = true })
 			}
 			if current {

@@ -55,6 +55,20 @@ func TestSyncFollowsAFolder(t *testing.T) {
 	}
 }
 
+// A MapFS, like Windows, has no time that a copy cannot set.
+func TestSyncSeesAChangeThatNoTimeShows(t *testing.T) {
+	index := open(t, search.Options{})
+	for _, text := range []string{"Monday", "Friday"} {
+		folder := fstest.MapFS{"a.txt": {Data: []byte(text), ModTime: time.Unix(1e9, 0)}}
+		if first, again := syncTo(t, index, folder), syncTo(t, index, folder); first.Indexed != 1 || again.Indexed != 0 {
+			t.Errorf("%s: indexed %d files, and then %d", text, first.Indexed, again.Indexed)
+		}
+		if got := find(t, index, qa.Query{Text: text}); got != "a.txt" {
+			t.Errorf("%s is in %q", text, got)
+		}
+	}
+}
+
 func TestSyncNamesWhatItSkips(t *testing.T) {
 	report := syncTo(t, open(t, search.Options{}), fstest.MapFS{
 		"good.txt": oldFile("\xff\xfek\x00e\x00y\x00"), "empty.md": oldFile(""),

@@ -7,4 +7,5 @@ import (
 	"time"
 )
 
-func touched(info fs.FileInfo) time.Time { return info.ModTime() }
+// touched returns the zero time. On Windows a copy keeps every time of its original.
+func touched(fs.FileInfo) time.Time { return time.Time{} }
