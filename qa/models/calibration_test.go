@@ -25,7 +25,7 @@ func TestACalibrationIsNotForAServersNextModel(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer reader.Close()
-		home, err := reader.CalibrationHome(t.Context(), 0)
+		home, err := reader.CalibrationHome(t.Context(), models.Corpus{})
 		if err != nil {
 			t.Fatal(err)
 		}

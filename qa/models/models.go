@@ -76,7 +76,8 @@ type Reader struct {
 	// Name says which model reads, down to its revision.
 	Name string
 
-	spec string
+	spec   string
+	manner string // how the model is run and asked, for its calibration
 }
 
 // OpenReader returns a reader over any kind of model, which is then ready to answer.
@@ -93,7 +94,7 @@ func OpenReader(ctx context.Context, spec string, options Options) (*Reader, err
 		return nil, errors.Join(err, client.Close())
 	}
 	model, _ := client.Model(ctx) // the reader has asked already
-	return &Reader{reader, client, strings.TrimSuffix(model.String()+"@"+model.Revision, "@"), spec}, nil
+	return &Reader{reader, client, strings.TrimSuffix(model.String()+"@"+model.Revision, "@"), spec, llmManner(options)}, nil
 }
 
 func openEncoder(ctx context.Context, spec string, options Options) (*Reader, error) {
@@ -105,5 +106,5 @@ func openEncoder(ctx context.Context, spec string, options Options) (*Reader, er
 		return nil, errors.Join(fmt.Errorf("%w: %s chooses among options, and cannot find a span", ErrBadSpec, spec), model.Close())
 	}
 	name := fmt.Sprintf("%s@%s %s", model.Name(), model.Revision(), model.Precision())
-	return &Reader{qa.NewEncoderReader(model, options.EncoderReader), model, name, spec}, nil
+	return &Reader{qa.NewEncoderReader(model, options.EncoderReader), model, name, spec, encoderManner(model.Precision(), options)}, nil
 }

@@ -6,9 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/calibrate"
+	"github.com/spanqa/spanqa/qa/models"
 )
 
 // answerFlags say which answers are given, and who is asked when a model is unsure.
@@ -43,20 +48,20 @@ func (f answerFlags) fallbackReading() qa.EncoderOptions {
 	return qa.EncoderOptions{TopK: f.TopK, AlwaysAnswer: f.AlwaysAnswer}
 }
 
-// reader returns a model with its calibration for so many hits, and its fallback unless that is nil.
-func (f answerFlags) reader(ctx context.Context, term *console, model, fallback *openModel, hits int) (qa.Reader, error) {
-	reader, err := f.calibrated(ctx, term, model, hits)
+// reader returns a model with its calibration for a corpus, and its fallback unless that is nil.
+func (f answerFlags) reader(ctx context.Context, term *console, model, fallback *openModel, corpus models.Corpus) (qa.Reader, error) {
+	reader, err := f.calibrated(ctx, term, model, corpus)
 	if fallback != nil {
 		reader = qa.NewCascadeReader(reader, fallback, f.FallbackBelow)
 	}
 	return reader, err
 }
 
-func (f answerFlags) calibrated(ctx context.Context, term *console, model *openModel, hits int) (qa.Reader, error) {
+func (f answerFlags) calibrated(ctx context.Context, term *console, model *openModel, corpus models.Corpus) (qa.Reader, error) {
 	if f.Calibration == "none" || f.AlwaysAnswer || f.MinConfidence > 0 {
 		return model, nil
 	}
-	home, err := model.home(ctx, hits)
+	home, err := model.CalibrationHome(ctx, corpus)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +69,9 @@ func (f answerFlags) calibrated(ctx context.Context, term *console, model *openM
 	result, err := calibrate.Load(path, home.Reader)
 	switch {
 	case f.Calibration == "" && errors.Is(err, fs.ErrNotExist):
+		if hasNeighbour(path) {
+			term.note("The confidence is raw: this model is calibrated, but for other texts.")
+		}
 		return model, nil
 	case err != nil:
 		return nil, fmt.Errorf("%w (--calibration none goes without)", err)
@@ -72,4 +80,13 @@ func (f answerFlags) calibrated(ctx context.Context, term *console, model *openM
 		term.note("Showing answers from a confidence of %.2f, for %.4g%% right, by %s", result.Threshold, 100*result.Target, path)
 	}
 	return qa.NewCalibratedReader(model, result.Calibration), nil
+}
+
+// hasNeighbour reports whether the model whose calibration would be at path has another.
+func hasNeighbour(path string) bool {
+	const mark = "spanqa-calibration"
+	dir, name := filepath.Split(path)
+	model, _, _ := strings.Cut(name, mark)
+	entries, _ := os.ReadDir(cmp.Or(dir, "."))
+	return path != "" && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), model+mark) })
 }

@@ -118,7 +118,7 @@ func (c *askCommand) answer(ctx context.Context, term *console, q qa.Question, h
 		}
 		defer fallback.Close()
 	}
-	reader, err := c.reader(ctx, term, model, fallback, c.hits())
+	reader, err := c.reader(ctx, term, model, fallback, c.corpus())
 	if err != nil {
 		return qa.Answer{}, err
 	}

@@ -49,7 +49,7 @@ func (c *calibrateCommand) Run(ctx context.Context, term *console) error {
 		return err
 	}
 	defer model.Close()
-	home, err := model.home(ctx, c.hits())
+	home, err := model.CalibrationHome(ctx, c.corpus())
 	if err != nil {
 		return err
 	}

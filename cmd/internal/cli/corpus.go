@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/spanqa/spanqa/qa/lang"
+	"github.com/spanqa/spanqa/qa/models"
 	"github.com/spanqa/spanqa/qa/search"
 )
 
@@ -28,6 +29,18 @@ func (f corpusFlags) hits() int {
 		return 0
 	}
 	return max(int(f.Hits), 1)
+}
+
+// corpus says which calibration applies. It is the same however the folder's path is written.
+func (f corpusFlags) corpus() models.Corpus {
+	if f.hits() == 0 {
+		return models.Corpus{}
+	}
+	name := cmp.Or(f.Docs, f.Index)
+	if full, err := filepath.Abs(name); err == nil {
+		name = full
+	}
+	return models.Corpus{Name: name, Hits: f.hits()}
 }
 
 // A folderIndex is an index, and the folder that it follows, if any.
@@ -84,7 +97,7 @@ func (x *folderIndex) refresh(ctx context.Context, term *console) error {
 	if x.dir == "" {
 		return nil
 	}
-	report, err := x.Sync(ctx, os.DirFS(x.dir), search.SyncOptions{Encoding: x.encoding})
+	report, err := x.Sync(ctx, os.DirFS(x.dir), search.SyncOptions{Encoding: x.encoding, Progress: term.notes})
 	if err != nil {
 		return fmt.Errorf("indexing %s: %w", x.dir, err)
 	}

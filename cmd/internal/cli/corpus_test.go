@@ -73,6 +73,7 @@ func TestAskFindsTheCalibrationBesideItsModel(t *testing.T) {
 	for i := range 60 { // it is sure and right, or in doubt and wrong
 		rows += fmt.Sprintf("drawer %d,Where?,drawer\ndrawer %[1]d shelf,Where?,shelf\n", i)
 	}
+	handbook, contracts := documents(t, map[string]string{"a.txt": "Where? drawer"}), documents(t, map[string]string{"a.txt": "drawer"})
 	data := tempFile(t, "labelled.csv", rows)
 	sorted := tempFile(t, "sorted.csv", strings.Replace(rows, "\n", "\n"+strings.Repeat("nothing here,Where?,here\n", 60), 1)) // the first 60 get no answer
 	for _, c := range []struct {
@@ -88,6 +89,11 @@ func TestAskFindsTheCalibrationBesideItsModel(t *testing.T) {
 		{0, "(calibrated)", []string{"ask", "Where?", "--context=drawer"}},
 		{0, "No answer that is sure enough", []string{"ask", "Where?", "--context=drawer 1 shelf"}},
 		{0, "[drawer]", []string{"ask", "Where?", "--context=drawer 1 shelf", "--calibration=none"}},
+		{1, "pruned", []string{"ask", "Where?", "--context=drawer", "--prune"}},
+		{0, "calibrated, but for other texts", []string{"ask", "drawer?", "--docs", handbook}},
+		{0, "Saved in", []string{"calibrate", data, "--target=0", "--docs", handbook, "--hits=1"}},
+		{0, "(calibrated)", []string{"ask", "drawer?", "--docs", handbook + "/.", "--hits=1"}},
+		{0, "calibrated, but for other texts", []string{"ask", "drawer?", "--docs", contracts, "--hits=1"}},
 		{0, "from the fallback", []string{"ask", "Where?", "--context=drawer 1 shelf", "--fallback", encodertest.Keywords("shelf").Write(t)}},
 	} {
 		if got := spanqa(t, append(c.args, "--model", model)...); got.code != c.code || !strings.Contains(got.stdout+got.stderr, c.want) {

@@ -2,16 +2,12 @@ package cli
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spanqa/spanqa/backends/encoder"
 	"github.com/spanqa/spanqa/prompt"
 	"github.com/spanqa/spanqa/qa"
-	"github.com/spanqa/spanqa/qa/lang"
 	"github.com/spanqa/spanqa/qa/models"
 )
 
@@ -39,9 +35,7 @@ type readerFlags struct {
 // An openModel is a reader, with what it was made from.
 type openModel struct {
 	*models.Reader
-	spec    string
 	options models.Options
-	flags   readerFlags
 }
 
 // open opens one of a command's models. The flags for the other kind of model are
@@ -71,18 +65,5 @@ func (f readerFlags) open(ctx context.Context, term *console, spec string, compa
 	case err != nil:
 		return nil, err
 	}
-	return &openModel{reader, spec, options, f}, nil
-}
-
-// home returns where the model's calibration is. A language model's holds for one prompt.
-func (m *openModel) home(ctx context.Context, hits int) (models.Home, error) {
-	home, err := m.CalibrationHome(ctx, hits)
-	if err != nil || !models.IsLLM(m.spec) {
-		return home, err
-	}
-	asking := m.flags.llmFlags
-	asking.Budget, asking.ShotsFrom = nil, "" // it is the shots that count, wherever they are kept
-	settings, err := json.Marshal([]any{asking, lang.Get(m.flags.Lang).Tag, m.options.LLM.Shots.Pool})
-	home.Reader += fmt.Sprintf(", with flags %.4x", sha256.Sum256(settings))
-	return home, err
+	return &openModel{reader, options}, nil
 }

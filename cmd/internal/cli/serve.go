@@ -152,12 +152,12 @@ func (c *serveCommand) models(ctx context.Context, term *console, opened *[]*ope
 			m.Workers = cmp.Or(m.Workers, max(8, runtime.GOMAXPROCS(0)))
 		}
 		if c.hits() > 0 { // then a named calibration is for the hits
-			if m.HitReader, err = flags.reader(ctx, term, model, fallback, c.hits()); err != nil {
+			if m.HitReader, err = flags.reader(ctx, term, model, fallback, c.corpus()); err != nil {
 				return nil, err
 			}
 			flags = flags.withoutFile()
 		}
-		if m.Reader, err = flags.reader(ctx, term, model, fallback, 0); err != nil {
+		if m.Reader, err = flags.reader(ctx, term, model, fallback, models.Corpus{}); err != nil {
 			return nil, err
 		}
 		served, flags, fallback = append(served, m), flags.withoutFile(), nil
