@@ -57,7 +57,7 @@ func (d *Decoder) extractive(r *row, info example.Info) (example.Example, error)
 	return e, nil
 }
 
-func hasText(c claim) bool { return strings.TrimSpace(c.text) != "" }
+func hasText(c claim) bool { return !record.IsBlank(c.text) }
 
 // asked reads the context and the question.
 func (d *Decoder) asked(r *row, info example.Info) (example.Extractive, error) {

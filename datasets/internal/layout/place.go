@@ -48,7 +48,7 @@ func byteOffset(text string, n int) (int, bool) {
 	i := 0
 	for ; n >= 32 && i+32 <= len(text); i += 32 {
 		b := text[i : i+32]
-		n -= runesIn(b) + runesIn(b[8:]) + runesIn(b[16:]) + runesIn(b[24:])
+		n -= 32 - bits.OnesCount64(continuing(b)|continuing(b[8:])>>1|continuing(b[16:])>>2|continuing(b[24:])>>3)
 	}
 	for ; n >= 8 && i+8 <= len(text); i += 8 {
 		n -= runesIn(text[i : i+8])
@@ -65,7 +65,10 @@ func byteOffset(text string, n int) (int, bool) {
 }
 
 // runesIn counts those of eight bytes that begin a code point.
-func runesIn(b string) int {
+func runesIn(b string) int { return 8 - bits.OnesCount64(continuing(b)) }
+
+// continuing has the top bit of each of eight bytes that begins no code point.
+func continuing(b string) uint64 {
 	word := record.Word(b)
-	return 8 - bits.OnesCount64(word&^(word<<1)&0x8080808080808080)
+	return word &^ (word << 1) & 0x8080808080808080
 }

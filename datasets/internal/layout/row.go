@@ -163,7 +163,7 @@ func (r *row) text(role role) (string, error) { return plain(r.get(role), role) 
 // required returns a field that may not.
 func (r *row) required(role role) (string, error) {
 	text, err := r.text(role)
-	if err == nil && strings.TrimSpace(text) == "" {
+	if err == nil && record.IsBlank(text) {
 		err = fmt.Errorf("the %s is empty", role)
 	}
 	return text, err

@@ -24,7 +24,8 @@ type Parser struct {
 	python bool    // the text is a Python literal
 	stack  []Value // items of the lists and objects that are open
 	kept   []Value // items of those that are closed
-	buf    []byte  // a string with escapes
+	free   []byte  // what is left of a block for strings that had escapes; those are never written over
+	block  int     // its size
 	start  int64   // the offset of the record
 	values int     // in the record
 

@@ -1,12 +1,13 @@
 package record
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/bits"
-	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // quoted reads a string. The parser is at its opening quote.
@@ -104,8 +105,11 @@ func (p *Parser) unescape(text string) (string, error) {
 	if text == p.escaped {
 		return p.unescaped, nil
 	}
-	p.buf = slices.Grow(p.buf[:0], len(text)+8) // no escape is shorter than what it stands for
-	buf, n := p.buf[:len(text)+8], 0
+	if need := len(text) + 8; len(p.free) < need { // no escape is shorter than what it stands for
+		p.block = min(2*p.block+need, max(chunk, need))
+		p.free = make([]byte, p.block)
+	}
+	buf, n := p.free, 0
 	for rest := text; rest != ""; {
 		if written, read := unescapeLetters(buf[n:], rest); read > 0 {
 			n, rest = n+written, rest[read:]
@@ -118,7 +122,8 @@ func (p *Parser) unescape(text string) (string, error) {
 			return "", fmt.Errorf("invalid JSON: the escape in %.12q stands for no character", rest)
 		}
 	}
-	result := string(buf[:n])
+	result := unsafe.String(&buf[0], n)
+	p.free = buf[n:]
 	if len(text) > 200 { // flat files repeat a context for each of its questions
 		p.escaped, p.unescaped = text, result
 	}
@@ -129,23 +134,26 @@ func (p *Parser) unescape(text string) (string, error) {
 // other than Latin: a \u for each letter, and single spaces between words.
 func unescapeLetters(dst []byte, text string) (written, read int) {
 	for read+8 <= len(text) {
-		word := Word(text[read:])
-		r := rune(hexDigit[byte(word>>16)])<<12 | rune(hexDigit[byte(word>>24)])<<8 | rune(hexDigit[byte(word>>32)])<<4 | rune(hexDigit[byte(word>>40)])
-		if uint16(word) != '\\'|'u'<<8 || r < utf8.RuneSelf || utf16.IsSurrogate(r) {
-			break
+		word := Word(text[read : read+8])
+		r := uint32(hexDigit[byte(word>>16)])<<12 | uint32(hexDigit[byte(word>>24)])<<8 | uint32(hexDigit[byte(word>>32)])<<4 | uint32(hexDigit[byte(word>>40)])
+		var letter uint32 // in UTF-8, with a space after it
+		size := 2
+		switch {
+		case uint16(word) != '\\'|'u'<<8:
+			return written, read
+		case r-0x80 < 0x800-0x80:
+			letter = ' '<<16 | 0x80C0 | r>>6 | r&0x3F<<8
+		case r-0x800 < 0xD800-0x800, r-0xE000 < 0x2000:
+			letter, size = ' '<<24|0x8080E0|r>>12|r>>6&0x3F<<8|r&0x3F<<16, 3
+		default:
+			return written, read
 		}
-		out := dst[written : written+4]
-		if r < 0x800 {
-			out[0], out[1] = 0xC0|byte(r>>6), 0x80|byte(r)&0x3F
-			written += 2
-		} else {
-			out[0], out[1], out[2] = 0xE0|byte(r>>12), 0x80|byte(r>>6)&0x3F, 0x80|byte(r)&0x3F
-			written += 3
+		binary.LittleEndian.PutUint32(dst[written:written+4], letter)
+		space := 0
+		if byte(word>>48) == ' ' {
+			space = 1
 		}
-		if read += 6; byte(word>>48) == ' ' {
-			dst[written] = ' '
-			written, read = written+1, read+1
-		}
+		written, read = written+size+space, read+6+space
 	}
 	return written, read
 }

@@ -56,7 +56,17 @@ func Texts(name string, texts []string) Value {
 func (v *Value) Nested() bool { return v.Kind >= List }
 
 // Blank reports whether v holds nothing but white space.
-func (v *Value) Blank() bool { return len(v.Items) == 0 && strings.TrimSpace(v.Text) == "" }
+func (v *Value) Blank() bool { return len(v.Items) == 0 && IsBlank(v.Text) }
+
+// IsBlank reports whether a text is nothing but white space.
+func IsBlank(text string) bool {
+	for _, r := range text {
+		if !unicode.IsSpace(r) {
+			return false
+		}
+	}
+	return true
+}
 
 // None stands for a value that is not there. It must not be changed.
 var None = &Value{}
