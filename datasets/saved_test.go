@@ -59,7 +59,7 @@ func TestMisleadingFiles(t *testing.T) {
 		"a number and a text":     {text: "Question,Question Text,Answer\n7,Who?,Ann", want: pair(info("1", "Question", "7"))},
 		"a column without a name": {text: "question,answer,\nWho?,Ann,check", want: pair(info("1", "column_3", "check"))},
 		"records by their ids":    {text: `{"k":{"question":"Who?","answer":"Ann"},"l":{"question":"Who?","answer":"Ann"}}`, want: pair(info("k"))},
-		"a frame's index":         {text: `{"index":["k"],"columns":["question","answer"],"data":[["Who?","Ann"]]}`, want: pair(info("k"))},
+		"a frame's index":         {text: `{"data":[["Who?","Ann"]],"index":["k"],"columns":["question","answer"]}`, want: pair(info("k"))},
 		"MRQA's two ids": {
 			text: `{"context":"a b a","qas":[{"id":"x","qid":"q","question":"?","detected_answers":[{"text":"a","char_spans":[[4,4]]}]}]}`,
 			want: example.Extractive{Info: info("q", "id", "x"), Context: "a b a", Question: "?", Answers: []example.Answer{at(4, "a")}}},

@@ -273,6 +273,19 @@ func TestAnArticleOfAnySizeStreams(t *testing.T) {
 	}
 }
 
+func TestASplitFrameOfAnySizeStreams(t *testing.T) {
+	text := then(`{"columns":["title","text"],"data":[`, `["T","`+strings.Repeat("a", 50_000)+`"],`)
+	n := 0
+	for e, err := range (datasets.Source{Reader: text}).Stream(t.Context(), nil) {
+		if n++; err != nil || e.About().Meta["title"] != "T" || e.About().ID != fmt.Sprint(n) {
+			t.Fatal(n, err)
+		}
+		if n == 1500 { // beyond the limit on a record
+			break
+		}
+	}
+}
+
 func TestCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spanqa/spanqa/datasets/internal/record"
 )
@@ -74,16 +75,16 @@ type splitFrame struct {
 	rows          int // so far
 }
 
-// newSplitFrame returns nil unless an object has named its columns.
-func newSplitFrame(head *record.Value) *splitFrame {
-	f := &splitFrame{columns: head.Field("columns").Items}
-	if len(f.columns) == 0 {
-		return nil
-	}
-	index, seen, counted := head.Field("index").Items, map[string]bool{}, true
+func isSplit(frame, list *record.Value) bool {
+	return list.Name == "data" && list.At(0).Kind == record.List && len(frame.Field("columns").Items) > 0
+}
+
+func newSplitFrame(frame *record.Value) *splitFrame {
+	f := &splitFrame{columns: frame.Field("columns").Items}
+	index, seen, counted := frame.Field("index").Items, map[string]bool{}, true
 	for i := range index {
 		key := index[i].String()
-		seen[key], counted = true, counted && key == strconv.Itoa(i)
+		seen[key], counted = true, counted && strings.TrimSuffix(key, ".0") == strconv.Itoa(i)
 	}
 	if !counted && len(seen) == len(index) { // frames that were joined repeat their keys
 		f.keys = index
@@ -91,22 +92,25 @@ func newSplitFrame(head *record.Value) *splitFrame {
 	return f
 }
 
-// splitRow emits the next value as a row of a frame.
-func (s *jsonStream) splitRow(f *splitFrame) error {
-	s.Release()
-	row, err := s.Value(2)
-	if err != nil {
-		return s.Located(err)
+// emitSplit emits the next rows of a frame.
+func (r *Reader) emitSplit(f *splitFrame, rows ...record.Value) error {
+	for _, row := range rows {
+		if err := r.Emit(f.next(row)); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (f *splitFrame) next(row record.Value) Record {
 	if f.rows++; row.Kind != record.List || len(row.Items) != len(f.columns) {
-		return s.Emit(Record{Line: int(row.Line), Err: fmt.Errorf("the table has %d columns, but this row has %d", len(f.columns), len(row.Items))})
+		return Record{Line: int(row.Line), Err: fmt.Errorf("the table has %d columns, but this row has %d", len(f.columns), len(row.Items))}
 	}
-	row.Kind = record.Object
 	for i := range row.Items {
 		row.Items[i].Name = f.columns[i].String()
 	}
 	if f.rows <= len(f.keys) {
 		row.Items = append(row.Items, keyField(&row, f.keys[f.rows-1].String()))
 	}
-	return s.flatten(&row, nil, false)
+	return Record{Fields: row.Items, Line: int(row.Line)}
 }

@@ -98,7 +98,7 @@ func (s *jsonStream) object(outer []record.Value, depth int) error {
 		switch field.Name = name; {
 		case field.Kind == record.Missing:
 			streamed = name
-		case streamed != "" && streamed != "data" && !s.holdsRecords(&field, v.Items):
+		case streamed != "" && (streamed != "data" || name == "index") && !s.holdsRecords(&field, v.Items):
 			s.Note(fmt.Sprintf("line %d: %q is not kept, because it comes after more than 4 MiB of %q", field.Line, name, streamed))
 		default:
 			v.Items = append(v.Items, field)
@@ -114,6 +114,9 @@ func (s *jsonStream) object(outer []record.Value, depth int) error {
 	}
 	s.fields[depth] = v.Items
 	if depth == 0 {
+		if data := v.Field("data"); isSplit(&v, data) {
+			return s.emitSplit(newSplitFrame(&v), data.Items...)
+		}
 		if rows := s.frameRows(v.Items); rows != nil {
 			return s.flattenAll(rows, nil)
 		}
@@ -129,13 +132,21 @@ func (s *jsonStream) list(name string, parent *record.Value, outer []record.Valu
 	var split *splitFrame
 	err := s.Each(']', func() error {
 		c, _ := s.Peek()
-		if root && name == "data" && c == '[' && list.Kind == record.List && len(list.Items) == 0 {
+		if root && list.Kind == record.List && s.Offset()-start > holdBack && isSplit(parent, &list) {
 			parent.Items = record.Clone(parent.Items)
 			split = newSplitFrame(parent)
+			if err := s.emitSplit(split, list.Items...); err != nil {
+				return err
+			}
+			list = record.Value{}
 		}
 		if split != nil {
-			list = record.Value{}
-			return s.splitRow(split)
+			s.Release()
+			row, err := s.Value(depth + 2)
+			if err != nil {
+				return s.Located(err)
+			}
+			return s.emitSplit(split, row)
 		}
 		long := root && name == "data" && c == '{' || s.Offset()-start > holdBack && s.holdsRecords(&list, parent.Items)
 		if list.Kind == record.List && long {

@@ -128,6 +128,9 @@ func repeat(from, to string, size int) error {
 	if err != nil {
 		return err
 	}
+	if filepath.Ext(to) == ".xlsx" && size > 0 {
+		return writeAsExcel(examples, to, size)
+	}
 	if err := datasets.Write(context.Background(), to, datasets.All(examples)); err != nil || size == 0 {
 		return err
 	}
