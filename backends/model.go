@@ -15,6 +15,9 @@ type Model struct {
 	// the address of a compatible server, the driver's settings. Provider, Name
 	// and Revision together are the model's identity in the reply cache.
 	Revision string `json:"revision,omitempty"`
+	// Weights is, for a server of the user's own, the Revision without what differs
+	// between hosts that serve one model. A pool compares it.
+	Weights string `json:"weights,omitempty"`
 
 	ContextSize  int      `json:"context_size,omitempty"` // tokens of prompt and reply together; 0 if unknown
 	Slots        int      `json:"slots,omitempty"`        // requests that the server works on at once; 0 if unknown

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -66,7 +67,7 @@ func (d *Driver) facts(ctx context.Context) (*facts, error) {
 	if err := d.get(ctx, "/lora-adapters", &f.adapters); err != nil {
 		return nil, err
 	}
-	revision, err := d.revision(ctx, p, f.adapters)
+	weights, err := d.weights(ctx, p, f.adapters)
 	if err != nil {
 		return nil, err
 	}
@@ -74,15 +75,15 @@ func (d *Driver) facts(ctx context.Context) (*facts, error) {
 		return nil, err
 	}
 	f.model = backends.Model{
-		Provider: "llamacpp", Name: fileTitle(cmp.Or(p.Alias, p.Path)), Revision: revision,
+		Provider: "llamacpp", Name: fileTitle(cmp.Or(p.Alias, p.Path)), Revision: sampled(weights, p, f.adapters), Weights: weights,
 		ContextSize: p.Settings.ContextSize, Slots: p.Slots, Features: features, Free: true,
 	}
 	d.known.CompareAndSwap(nil, f)
 	return d.known.Load(), nil
 }
 
-// revision is a digest of all that can be known of the weights, and of how prompts are laid out.
-func (d *Driver) revision(ctx context.Context, p props, adapters []adapter) (string, error) {
+// weights is a digest of all that the server tells of the weights, and of how prompts are laid out.
+func (d *Driver) weights(ctx context.Context, p props, adapters []adapter) (string, error) {
 	var models struct {
 		Data []struct {
 			Meta struct {
@@ -95,9 +96,9 @@ func (d *Driver) revision(ctx context.Context, p props, adapters []adapter) (str
 		return "", err
 	}
 	digest := sha256.New()
-	fmt.Fprintln(digest, p.Path, changed(p.Path), models, p.Template)
+	fmt.Fprintln(digest, p.Path, models, p.Template)
 	for _, a := range adapters {
-		fmt.Fprintln(digest, a, changed(a.Path))
+		fmt.Fprintln(digest, a)
 	}
 	if t := d.template; t != nil {
 		sample := []prompt.Message{
@@ -111,16 +112,32 @@ func (d *Driver) revision(ctx context.Context, p props, adapters []adapter) (str
 	return fmt.Sprintf("%x", digest.Sum(nil)[:8]), nil
 }
 
-// changed returns when a file of the server's was written, if it is on this
-// machine. Nothing else tells a checkpoint from the one that it has replaced.
-func changed(path string) int64 {
-	if !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") { // a share is another machine
-		return 0
+// sampled returns a digest of the weights and of the server's files, if they are on this
+// machine. Nothing else tells a checkpoint from the one that it has replaced. It reads a
+// megabyte from all over each file, so copies on several machines agree.
+func sampled(weights string, p props, adapters []adapter) string {
+	const samples, sampleSize = 256, 4 << 10
+	digest, paths := sha256.New(), []string{p.Path}
+	for _, a := range adapters {
+		paths = append(paths, a.Path)
 	}
-	if info, err := os.Stat(path); err == nil {
-		return info.ModTime().UnixNano()
+	fmt.Fprintln(digest, weights)
+	for _, path := range paths {
+		if !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") { // a share is another machine
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if file, err := os.Open(path); err == nil {
+			for at := int64(0); at < info.Size(); at += max(info.Size()/samples, sampleSize) {
+				_, _ = io.Copy(digest, io.NewSectionReader(file, at, sampleSize))
+			}
+			file.Close()
+		}
 	}
-	return 0
+	return fmt.Sprintf("%x", digest.Sum(nil)[:8])
 }
 
 // fileTitle returns the name of a GGUF file on any system, without folder or extension.

@@ -93,6 +93,7 @@ func (d *Driver) Describe(ctx context.Context) (backends.Model, error) {
 		Provider:     "openai",
 		Name:         d.model,
 		Revision:     vendor.Elsewhere(d.api) + about.listed.weights(),
+		Weights:      about.listed.weights(),
 		ContextSize:  cmp.Or(about.listed.MaxModelLen, about.listed.Meta.ContextSize),
 		Features:     about.features,
 		Thinks:       about.byDefault,

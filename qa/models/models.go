@@ -3,12 +3,15 @@
 //	hf:OWNER/NAME[@REVISION]  an encoder from the Hugging Face hub, run in this process
 //	FOLDER                    an encoder on disk
 //	llamacpp:URL              a running llama-server
+//	vllm:NAME@URL             a running vLLM
 //	gguf:FILE, FILE.gguf      a llama-server that is started on the file
 //	ollama:NAME               a model of the Ollama at $OLLAMA_HOST
 //	openai:NAME               OpenAI, or the compatible server at $OPENAI_BASE_URL
 //	anthropic:NAME            Anthropic
 //	cohere:NAME               Cohere
 //	replicate:OWNER/NAME      Replicate
+//
+// Several URLs, with commas between them, are a pool of servers with one model.
 //
 // It links every driver. A program that needs one can import that instead.
 package models
@@ -27,6 +30,7 @@ import (
 	"github.com/spanqa/spanqa/backends/llamacpp"
 	"github.com/spanqa/spanqa/backends/ollama"
 	"github.com/spanqa/spanqa/backends/openai"
+	"github.com/spanqa/spanqa/backends/pool"
 	"github.com/spanqa/spanqa/backends/replicate"
 	"github.com/spanqa/spanqa/backends/tokenizer/tiktoken"
 	"github.com/spanqa/spanqa/qa"
@@ -39,6 +43,7 @@ type Options struct {
 
 	Client    backends.Options // retries, limits and cache of any language model
 	LlamaCpp  llamacpp.Options
+	Pool      pool.Options
 	Ollama    ollama.Options
 	OpenAI    openai.Options
 	Anthropic anthropic.Options
@@ -58,7 +63,7 @@ func OpenClient(spec string, options Options) (*backends.Client, error) {
 		return nil, fmt.Errorf("%w: %s names an encoder, and this needs a language model (%s)", ErrBadSpec, spec, llmForms())
 	}
 	driver := open(name, options)
-	if _, ok := driver.(*llamacpp.Driver); !ok && options.LlamaCpp.Template != nil {
+	if !isLlamaCpp(driver) && options.LlamaCpp.Template != nil {
 		return nil, fmt.Errorf("%w: %s applies its own chat template, and only llama.cpp can be given another", errors.ErrUnsupported, driver.Name())
 	}
 	if _, isOpenAI := driver.(*openai.Driver); isOpenAI && options.Client.Counter == nil {

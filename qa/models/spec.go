@@ -23,8 +23,9 @@ var schemes = []struct {
 	prefix, takes string
 	open          opener
 }{
-	{"llamacpp", "URL", func(url string, o Options) backends.Driver { return llamacpp.New(url, o.LlamaCpp) }},
+	{"llamacpp", "URL", openLlamaCpp},
 	{"gguf", "FILE", func(file string, o Options) backends.Driver { return llamacpp.Open(file, o.LlamaCpp) }},
+	{"vllm", "NAME@URL", openVLLM},
 	{"ollama", "NAME", func(name string, o Options) backends.Driver { return ollama.New(name, o.Ollama) }},
 	{"openai", "NAME", func(name string, o Options) backends.Driver { return openai.New(name, o.OpenAI) }},
 	{"anthropic", "NAME", func(name string, o Options) backends.Driver { return anthropic.New(name, o.Anthropic) }},
@@ -55,7 +56,7 @@ func parse(spec string) (open opener, name string, err error) {
 	prefix, name, prefixed := strings.Cut(spec, ":")
 	for _, s := range schemes {
 		if strings.EqualFold(strings.TrimSpace(prefix), s.prefix) {
-			if name = strings.TrimSpace(name); name == "" {
+			if name = strings.TrimSpace(name); name == "" || s.prefix == "vllm" && !namesVLLM(name) {
 				return nil, "", fmt.Errorf("%w: write %s:%s", ErrBadSpec, s.prefix, s.takes)
 			}
 			return s.open, name, nil
