@@ -1,0 +1,29 @@
+package train_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/spanqa/spanqa/datasets"
+	"github.com/spanqa/spanqa/qa/train"
+)
+
+// Generated pairs come first, and human labels after them. The folder is then a
+// model for encoder.Open.
+func Example() {
+	ctx := context.Background()
+	trainer, err := train.New(ctx, train.Options{Base: "hf:FacebookAI/xlm-roberta-base", Progress: os.Stderr})
+	if err != nil {
+		log.Fatal(err)
+	}
+	report, err := trainer.Run(ctx, train.Data{
+		Train: datasets.Source{Path: "pairs.json"}.Stream(ctx, nil),
+		Then:  datasets.Source{Path: "labelled.json"}.Stream(ctx, nil),
+	}, "reader")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(report)
+}
