@@ -34,7 +34,8 @@ type Client struct {
 
 // FromEnv returns a client set up by the variables that huggingface_hub reads:
 // HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_HUB_OFFLINE, HF_HUB_DOWNLOAD_TIMEOUT,
-// and HF_TOKEN or else the token that `hf auth login` saved.
+// and HF_TOKEN or else the token that `hf auth login` saved, unless
+// HF_HUB_DISABLE_IMPLICIT_TOKEN forbids sending one.
 func FromEnv() (*Client, error) {
 	home := envPath("HF_HOME")
 	if home == "" {
@@ -50,8 +51,10 @@ func FromEnv() (*Client, error) {
 	if cache == "" {
 		return nil, errors.New("no home folder to keep downloads in: set HF_HOME")
 	}
-	token := strings.TrimSpace(os.Getenv("HF_TOKEN"))
-	if token == "" {
+	token := strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN")))
+	if isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
+		token = ""
+	} else if token == "" {
 		saved, _ := os.ReadFile(tokenFile) // public repositories need none
 		token = strings.TrimSpace(string(saved))
 	}
@@ -60,12 +63,19 @@ func FromEnv() (*Client, error) {
 		Endpoint:     cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"),
 		Token:        token,
 		CacheDir:     cache,
-		Offline:      slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))),
+		Offline:      isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))),
 		StallTimeout: max(timeout, 0),
 	}, nil
 }
 
-func envPath(name string) string { return expandHome(os.Getenv(name)) }
+func isTrue(value string) bool {
+	return slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(value))
+}
+
+// envPath returns the path in a variable, with the variables in it that are set replaced.
+func envPath(name string) string {
+	return os.Expand(expandHome(os.Getenv(name)), func(inner string) string { return cmp.Or(os.Getenv(inner), "$"+inner) })
+}
 
 // expandHome replaces a leading ~ with the home folder. It returns "" if there is none.
 func expandHome(path string) string {

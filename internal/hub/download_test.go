@@ -60,6 +60,23 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestARefusalMayPass(t *testing.T) {
+	for limit, wantRequests := range map[string]int{`"api";r=9;t=300`: 3, `"api"; r=0; t=300`: 1} {
+		h, c := newFakeHub(t)
+		h.intercept = func(w http.ResponseWriter, _ *http.Request) bool {
+			if h.count("") > 2 {
+				return false
+			}
+			w.Header().Set("RateLimit", limit)
+			w.WriteHeader(http.StatusTooManyRequests)
+			return true
+		}
+		if _, err := c.Open(t.Context(), testRepo); h.count("") != wantRequests || (err == nil) != (wantRequests > 1) {
+			t.Errorf("%s: got %v after %d requests", limit, err, h.count(""))
+		}
+	}
+}
+
 func TestNoNetwork(t *testing.T) {
 	h, c := newFakeHub(t)
 	h.storage.Close()

@@ -19,7 +19,8 @@ const (
 	maxListSize = 64 << 20
 )
 
-// List returns the names of all the snapshot's files, sorted. It asks the Hub at most once.
+// List returns the names of the snapshot's files, sorted: all, unless there are
+// thousands. It asks the Hub at most once.
 func (s *Snapshot) List(ctx context.Context) ([]string, error) {
 	if names, ok := s.savedList(); ok {
 		return names, nil
@@ -30,6 +31,12 @@ func (s *Snapshot) List(ctx context.Context) ([]string, error) {
 	}
 	_ = s.saveList(names) // a read-only cache still answers
 	return names, nil
+}
+
+// rulesOut reports whether a list proves that there is no such file. The Hub may cut
+// off a long list, so huggingface_hub trusts none of more than 1,000 names.
+func rulesOut(names []string, name string) bool {
+	return len(names) > 0 && len(names) <= 1000 && !slices.Contains(names, name)
 }
 
 func (s *Snapshot) savedList() ([]string, bool) {

@@ -9,13 +9,31 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
 
 // send makes a request for what follows the first offset bytes at path. The reply
-// is a success or, for HEAD, a redirect to another host.
+// is a success or, for HEAD, a redirect to another host. A refusal that may pass
+// is tried again, after the pause that the Hub asks for unless that is long.
 func (c *Client) send(ctx context.Context, method, path string, offset int64) (*http.Response, error) {
+	const retries, longestPause = 4, time.Minute
+	for try := 0; ; try++ {
+		resp, err := c.sendOnce(ctx, method, path, offset)
+		refusal, refused := errors.AsType[*statusError](err)
+		if !refused || !refusal.mayPass() || refusal.wait > longestPause || try == retries {
+			return resp, err
+		}
+		select {
+		case <-time.After(max(refusal.wait, firstPause<<try)):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (c *Client) sendOnce(ctx context.Context, method, path string, offset int64) (*http.Response, error) {
 	if c.Offline {
 		return nil, fmt.Errorf("HF_HUB_OFFLINE is set, and in the cache at %s the %w", c.CacheDir, fs.ErrNotExist)
 	}
@@ -44,7 +62,7 @@ func (c *Client) send(ctx context.Context, method, path string, offset int64) (*
 	watch.body, resp.Body = resp.Body, watch
 	if resp.StatusCode >= http.StatusBadRequest {
 		resp.Body.Close()
-		return nil, &statusError{resp.StatusCode, resp.Header.Get("X-Error-Code"), c.Token != ""}
+		return nil, &statusError{resp.StatusCode, resp.Header.Get("X-Error-Code"), c.Token != "", askedWait(resp.Header)}
 	}
 	return resp, nil
 }
@@ -82,6 +100,21 @@ type statusError struct {
 	status   int
 	code     string // the X-Error-Code header
 	hasToken bool
+	wait     time.Duration // that the Hub asks for
+}
+
+func (e *statusError) mayPass() bool {
+	return slices.Contains([]int{408, 429, 500, 502, 503, 504}, e.status)
+}
+
+// askedWait reads Retry-After, or the Hub's own `RateLimit: "api";r=0;t=55` once no request remains.
+func askedWait(header http.Header) time.Duration {
+	seconds := header.Get("Retry-After")
+	if _, reset, spent := strings.Cut(strings.ReplaceAll(header.Get("RateLimit"), " ", ""), ";r=0;t="); spent {
+		seconds = reset
+	}
+	wait, _ := time.ParseDuration(seconds + "s") // zero unless a number
+	return wait
 }
 
 func (e *statusError) Error() string {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -102,7 +101,7 @@ func (s *Snapshot) fetch(ctx context.Context, name string) error {
 	case isFile(s.path(".no_exist", name)):
 		return fs.ErrNotExist
 	}
-	if names, ok := s.savedList(); ok && !slices.Contains(names, name) {
+	if names, ok := s.savedList(); ok && rulesOut(names, name) {
 		return s.markAbsent(name)
 	}
 	err := s.download(ctx, name)
@@ -111,7 +110,7 @@ func (s *Snapshot) fetch(ctx context.Context, name string) error {
 			return s.markAbsent(name)
 		}
 		// Mirrors do not say what is missing, and their 404 may pass: the list decides.
-		if names, err := s.List(ctx); err == nil && !slices.Contains(names, name) {
+		if names, err := s.List(ctx); err == nil && rulesOut(names, name) {
 			return s.markAbsent(name)
 		}
 	}

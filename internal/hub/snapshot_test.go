@@ -138,6 +138,18 @@ func TestRevisions(t *testing.T) {
 	wantContent(t, c, testRepo, "weights.bin", "new weights")
 }
 
+func TestALongListMayLackAFile(t *testing.T) {
+	h, c := newFakeHub(t)
+	h.intercept = func(w http.ResponseWriter, r *http.Request) bool {
+		if !strings.HasPrefix(r.URL.Path, "/api/") {
+			return false
+		}
+		_, _ = w.Write([]byte(`{"sha":"` + commit1 + `","siblings":[` + strings.Repeat(`{"rfilename":"a"},`, 1000) + `{"rfilename":"b"}]}`))
+		return true
+	}
+	wantContent(t, c, testRepo, "config.json", "one")
+}
+
 func TestMirrorsNotFound(t *testing.T) {
 	h, c := newFakeHub(t)
 	pinned := Repo{ID: "acme/reader", Revision: commit1}
@@ -200,12 +212,15 @@ func TestFromEnv(t *testing.T) {
 		{nil, Client{Endpoint: hub, CacheDir: filepath.Join(home, ".cache", "huggingface", "hub")}},
 		{map[string]string{"XDG_CACHE_HOME": home}, Client{Endpoint: hub, CacheDir: filepath.Join(home, "huggingface", "hub")}},
 		{map[string]string{"HF_HOME": "~/hf"}, Client{Endpoint: hub, CacheDir: filepath.Join(home, "hf", "hub"), Token: "saved"}},
+		{map[string]string{"HF_HOME": "${HOME}/hf", "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}, Client{Endpoint: hub, CacheDir: filepath.Join(home, "hf", "hub")}},
+		{map[string]string{"HF_HUB_CACHE": "c", "HUGGING_FACE_HUB_TOKEN": "old", "TRANSFORMERS_OFFLINE": "1"}, Client{Endpoint: hub, CacheDir: "c", Token: "old", Offline: true}},
 		{
 			map[string]string{"HF_HOME": "~/hf", "HF_HUB_CACHE": "c", "HF_TOKEN": " set\r\n", "HF_ENDPOINT": "http://localhost", "HF_HUB_OFFLINE": "True", "HF_HUB_DOWNLOAD_TIMEOUT": "2"},
 			Client{Endpoint: "http://localhost", CacheDir: "c", Token: "set", Offline: true, StallTimeout: 2e9},
 		},
 	} {
-		for name := range strings.FieldsSeq("XDG_CACHE_HOME HF_HOME HF_HUB_CACHE HUGGINGFACE_HUB_CACHE HF_TOKEN HF_TOKEN_PATH HF_ENDPOINT HF_HUB_OFFLINE HF_HUB_DOWNLOAD_TIMEOUT") {
+		for name := range strings.FieldsSeq("XDG_CACHE_HOME HF_HOME HF_HUB_CACHE HUGGINGFACE_HUB_CACHE HF_TOKEN HF_TOKEN_PATH HF_ENDPOINT HF_HUB_OFFLINE " +
+			"HF_HUB_DOWNLOAD_TIMEOUT HF_HUB_DISABLE_IMPLICIT_TOKEN HUGGING_FACE_HUB_TOKEN TRANSFORMERS_OFFLINE") {
 			t.Setenv(name, test.env[name])
 		}
 		t.Setenv("HOME", home)
