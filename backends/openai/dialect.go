@@ -32,6 +32,7 @@ type dialect struct {
 	seedField  string // "" if there is none
 	newLimit   bool   // the limit is max_completion_tokens, which other servers ignore in silence
 	selfHosted bool   // users can run it themselves, and the chat template switches reasoning
+	compresses bool   // unless told not to, it cuts the middle out of a prompt that a small context cannot hold
 }
 
 var dialects = map[Dialect]dialect{
@@ -42,7 +43,7 @@ var dialects = map[Dialect]dialect{
 	},
 	Gemini:     {domains: []string{"generativelanguage.googleapis.com"}, keyVariable: "GEMINI_API_KEY"},
 	Mistral:    {domains: []string{"api.mistral.ai"}, keyVariable: "MISTRAL_API_KEY", seedField: "random_seed"},
-	OpenRouter: {domains: []string{"openrouter.ai"}, keyVariable: "OPENROUTER_API_KEY", seedField: "seed"},
+	OpenRouter: {domains: []string{"openrouter.ai"}, keyVariable: "OPENROUTER_API_KEY", seedField: "seed", compresses: true},
 	VLLM: {
 		features:  backends.RawText | backends.Prefill | backends.Grammar | backends.Logprobs | backends.Scoring | backends.Counting,
 		seedField: "seed", selfHosted: true,

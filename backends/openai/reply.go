@@ -137,7 +137,7 @@ func (d *Driver) reply(draft *draft, req backends.Request) (backends.Reply, erro
 		reply.Finish = backends.Refused
 	case reason == "stop" || reason == "eos" || reason == "eos_token" || reason == "stop_sequence":
 		reply.Finish = backends.Finished
-	case reason == "length" || reason == "model_length":
+	case reason == "length" || reason == "model_length" || reason == "repetition":
 		reply.Finish = backends.Truncated
 	case reason == "error" || reason == "abort" || reason == "insufficient_system_resource":
 		return reply, d.api.Errorf(backends.ErrUnavailable, "the reply ended with %q", draft.finish)

@@ -37,6 +37,9 @@ func (d *Driver) chatParams(req backends.Request, about *description, offer http
 	if req.Seed != nil && about.seedField != "" && offer(about.seedField) {
 		extra[about.seedField] = *req.Seed
 	}
+	if about.compresses {
+		extra["plugins"] = []map[string]any{{"id": "context-compression", "enabled": false}}
+	}
 	if req.Logprobs {
 		params.Logprobs = sdk.Bool(true)
 	}
