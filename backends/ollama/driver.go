@@ -49,8 +49,15 @@ type Driver struct {
 
 // New returns the driver of a model, such as "gemma3:4b". It contacts no server.
 func New(model string, options Options) *Driver {
-	config := httpapi.Config{URL: cmp.Or(options.URL, hostURL(os.Getenv("OLLAMA_HOST"))), Key: options.Key, HTTPClient: options.HTTPClient}
+	config := httpapi.Config{URL: cmp.Or(options.URL, hostURL(os.Getenv("OLLAMA_HOST"))), Key: options.Key, HTTPClient: options.HTTPClient, Refine: refine}
 	return &Driver{name: model, contextSize: options.ContextSize, api: httpapi.New(config)}
+}
+
+// refine finds what a model cannot do, such as thinking or chat, since every request would fail.
+func refine(failure *backends.Error, _ []byte) {
+	if failure.Status == http.StatusBadRequest && strings.Contains(failure.Message, "does not support") {
+		failure.Kind = errors.ErrUnsupported
+	}
 }
 
 // hostURL reads $OLLAMA_HOST as Ollama does: the scheme, host and port are each optional.

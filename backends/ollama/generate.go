@@ -32,6 +32,9 @@ type sampling struct {
 	Temperature *float64 `json:"temperature,omitempty"`
 	TopP        *float64 `json:"top_p,omitempty"`
 	Seed        *int64   `json:"seed,omitempty"`
+
+	RepeatPenalty   *float64 `json:"repeat_penalty,omitempty"`
+	PresencePenalty *float64 `json:"presence_penalty,omitempty"`
 }
 
 // A response is a whole reply, or a line of a streamed one.
@@ -42,6 +45,7 @@ type response struct {
 	Done       bool
 	DoneReason string `json:"done_reason"`
 	Input      int    `json:"prompt_eval_count"`
+	Cached     int    `json:"prompt_eval_cached_count"`
 	Output     int    `json:"eval_count"`
 	Error      string
 	Logprobs   []struct {
@@ -94,7 +98,7 @@ func (d *Driver) Stream(ctx context.Context, req backends.Request, emit func(str
 		Reasoning: thinking.String(),
 		Finish:    finish,
 		Tokens:    spell.Reply(tokens, text.String()),
-		Usage:     backends.Usage{InputTokens: last.Input, OutputTokens: last.Output},
+		Usage:     backends.Usage{InputTokens: last.Input, CachedTokens: last.Cached, OutputTokens: last.Output},
 	}, err
 }
 
@@ -104,7 +108,10 @@ func newRequest(model backends.Model, req backends.Request) (path string, body r
 		Messages: req.Prompt.Messages,
 		Think:    req.Thinking.On(),
 		Logprobs: req.Logprobs,
-		Options:  sampling{model.ContextSize, req.MaxTokens, req.Temperature, req.TopP, req.Seed},
+		Options:  sampling{ContextSize: model.ContextSize, MaxTokens: req.MaxTokens, Temperature: req.Temperature, TopP: req.TopP, Seed: req.Seed},
+	}
+	if req.Temperature != nil { // the default penalties hold even at 0, and steer a model away from quoting its prompt
+		body.Options.RepeatPenalty, body.Options.PresencePenalty = new(1.0), new(0.0)
 	}
 	if model.AlwaysThinks {
 		if body.Think = backends.LowThinking; req.Thinking.On() {

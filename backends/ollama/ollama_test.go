@@ -113,3 +113,20 @@ func TestRespellsPartsOfACharacter(t *testing.T) {
 	got, err := open(t, server).Generate(t.Context(), backends.Request{Raw: "ґї", Logprobs: true})
 	wiretest.CheckReply(t, backends.Reply{Text: "ґ", Finish: backends.Truncated, Tokens: []backends.Token{{Text: "\xd2", Logprob: -1}, {Text: "\x91", Logprob: -2}}}, got, err)
 }
+
+func TestATemperatureTurnsPenaltiesOff(t *testing.T) {
+	server := wiretest.Serve(t, version, card, tags,
+		`{"message":{"content":"Kyiv"},"done":true,"done_reason":"stop","prompt_eval_count":9,"prompt_eval_cached_count":7,"eval_count":1}`)
+	got, err := open(t, server).Generate(t.Context(), backends.Request{Prompt: prompt.Ask("Hello"), Temperature: new(0.0)})
+	wiretest.CheckReply(t, backends.Reply{Text: "Kyiv", Finish: backends.Finished, Usage: backends.Usage{InputTokens: 9, CachedTokens: 7, OutputTokens: 1}}, got, err)
+	server.CheckLast(t, `{"options":{"num_ctx":8192,"temperature":0,"repeat_penalty":1,"presence_penalty":0}}`,
+		"model", "messages", "stream", "think", "truncate", "shift")
+}
+
+func TestAModelThatCannotThinkStopsTheRun(t *testing.T) {
+	server := wiretest.Serve(t, version, card, tags, `400 {"error":"\"smol\" does not support thinking"}`)
+	_, err := open(t, server).Generate(t.Context(), backends.Request{Prompt: prompt.Ask("Hello"), Thinking: backends.LowThinking})
+	if !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("got %v", err)
+	}
+}
