@@ -43,6 +43,7 @@ func TestClassifiesFailures(t *testing.T) {
 		`429 {"message":"You are using a Trial key, which is limited to 1000 API calls / month."}`: backends.ErrQuota,
 		`429 {"message":"You are using a Trial key, which is limited to 20 API calls / minute."}`:  backends.ErrRateLimit,
 		`400 {"message":"too many tokens: size limit exceeded by 11 tokens"}`:                      backends.ErrContextSize,
+		`400 {"message":"too many tokens: max tokens must be less than or equal to 4096"}`:         backends.ErrBadRequest,
 		`498 {"message":"invalid token"}`:                                                          backends.ErrAuth,
 	} {
 		if _, err := open(t, wiretest.Serve(t, response)).Generate(t.Context(), backends.Request{Prompt: prompt.Ask("Hello")}); !errors.Is(err, want) {

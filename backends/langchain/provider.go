@@ -25,6 +25,8 @@ var providers = map[string]provider{
 	"openai":      {copyable: true, dropsTopP: true},
 	"huggingface": {copyable: true, oneMessage: true},
 	"cohere":      {oneMessage: true, dropsTemperature: true, dropsTopP: true},
+	"cloudflare":  {dropsTemperature: true, dropsTopP: true},
+	"mistral":     {dropsTopP: true},
 	"ernie":       {oneMessage: true},
 	"local":       {oneMessage: true},
 	"palm":        {oneMessage: true},

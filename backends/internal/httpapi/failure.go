@@ -142,6 +142,8 @@ func Kind(status int, words string) error {
 		return backends.ErrAuth // 498 is Cohere's "invalid token"
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status == http.StatusGone || status/100 == 3:
 		return backends.ErrNoModel
+	case says(words, "max tokens must be"): // Cohere's "too many tokens" for the reply, which no shorter prompt mends
+		return backends.ErrBadRequest
 	case status == http.StatusRequestEntityTooLarge || says(words, tooLong...):
 		return backends.ErrContextSize
 	case status >= 400:
