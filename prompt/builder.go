@@ -80,6 +80,28 @@ func (b *Builder[T]) Build(item T) (Prompt, error) {
 	return d.prompt()
 }
 
+// ErrUnsolved is wrapped by the error for an item that has no answer to learn,
+// or an extractive one whose answer is not in its context.
+var ErrUnsolved = errors.New("it has no answer to learn")
+
+// Solved returns an item's prompt and the whole of the right reply, as a shot
+// shows it and as a model is trained on it. The prompt has no opening.
+func (b *Builder[T]) Solved(item T) (p Prompt, reply string, err error) {
+	d, err := b.draft(item)
+	if err != nil {
+		return Prompt{}, "", err
+	}
+	if !d.item.solved {
+		return Prompt{}, "", fmt.Errorf("%s: %w", d.item.name(), ErrUnsolved)
+	}
+	if p, err = d.prompt(); err != nil {
+		return Prompt{}, "", err
+	}
+	p.Opening = ""
+	reply, err = d.reply(d.item)
+	return p, reply, err
+}
+
 func (b *Builder[T]) draft(e T) (d draft, err error) {
 	d = draft{layout: b.layout, item: itemOf(e)}
 	if err := d.item.check(); err != nil {

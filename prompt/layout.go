@@ -102,17 +102,26 @@ func say(sentences ...sentence) (string, error) {
 	return strings.Join(texts, " "), nil
 }
 
-func (d draft) writeShot(w *writer, shot item) error {
-	answer := shot.answer
-	if shot.kind == example.KindChoice {
-		labels, err := d.Labels.First(len(shot.options))
+// reply returns what a model should say to a solved item.
+func (d draft) reply(it item) (string, error) {
+	answer := it.answer
+	if it.kind == example.KindChoice {
+		labels, err := d.Labels.First(len(it.options))
 		if err != nil {
-			return fmt.Errorf("%s: %w", shot.name(), err)
+			return "", fmt.Errorf("%s: %w", it.name(), err)
 		}
-		answer = labels[shot.correct]
+		answer = labels[it.correct]
 	}
-	if d.StepByStep && shot.solution != "" {
-		answer = d.wording.StepByStep + " " + shot.solution + "\n" + labelled(d.wording.Labels.Answer, answer)
+	if d.StepByStep && it.solution != "" {
+		answer = d.wording.StepByStep + " " + it.solution + "\n" + labelled(d.wording.Labels.Answer, answer)
+	}
+	return answer, nil
+}
+
+func (d draft) writeShot(w *writer, shot item) error {
+	answer, err := d.reply(shot)
+	if err != nil {
+		return err
 	}
 	question, err := d.ask(shot, !d.NoCue || !d.Turns)
 	if err != nil {

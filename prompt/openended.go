@@ -8,6 +8,15 @@ import (
 	"strings"
 )
 
+// Follow returns a prompt of an instruction as it stands, and its input if it has
+// one. Of the style it uses System, and Instruction, which comes first.
+func (s Style) Follow(instruction, input string) Prompt {
+	w := newWriter(s.System)
+	w.paragraph(join(paragraphBreak, s.Instruction, instruction, input))
+	w.send()
+	return w.Prompt
+}
+
 // Explain returns a prompt that asks for an answer in full sentences.
 //
 // This and the other open-ended tasks have no shots. Of the style they use the

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ardanlabs/jinja"
 
@@ -22,7 +23,8 @@ const (
 
 // Parse compiles a Jinja chat template. Vars are what it may use besides the
 // messages, such as "bos_token" or "enable_thinking", as values of the types
-// that encoding/json decodes to, or int. The source may be up to 1 MiB long.
+// that encoding/json decodes to, or int. A [time.Time] as "strftime_now" is
+// the date that the template takes for today's. The source may be up to 1 MiB long.
 func Parse(source string, vars map[string]any) (_ *Template, err error) {
 	defer recoverInto(&err)
 	if strings.TrimSpace(source) == "" || len(source) > longestSource {
@@ -68,7 +70,11 @@ func (p program) run(messages []prompt.Message, open bool) (text string, err err
 	}
 	values := map[string]jinja.Value{"tools": jinja.None(), "documents": jinja.None()}
 	for name, value := range p.vars {
-		values[name] = jinja.FromGoValue(value) // anew each time, since a template may change a list
+		if today, ok := value.(time.Time); ok {
+			values[name] = jinja.NewCallable(name, strftime(today))
+		} else {
+			values[name] = jinja.FromGoValue(value) // anew each time, since a template may change a list
+		}
 	}
 	values["messages"], values["add_generation_prompt"] = jinja.NewList(list), jinja.NewBool(open)
 	values["range"], values[depthGuard] = jinja.NewCallable("range", boundedRange), newDepthGuard()
@@ -76,6 +82,15 @@ func (p program) run(messages []prompt.Message, open bool) (text string, err err
 		return "", fmt.Errorf("chat template: %w", err)
 	}
 	return text, nil
+}
+
+// strftime returns a function that writes a date as Python does, in the formats that templates use.
+func strftime(day time.Time) func([]jinja.Value, map[string]jinja.Value) (jinja.Value, error) {
+	fields := strings.NewReplacer("%Y", day.Format("2006"), "%m", day.Format("01"), "%d", day.Format("02"), "%-d", day.Format("2"),
+		"%B", day.Format("January"), "%b", day.Format("Jan"), "%A", day.Format("Monday"), "%H", day.Format("15"), "%M", day.Format("04"), "%S", day.Format("05"))
+	return func(args []jinja.Value, _ map[string]jinja.Value) (jinja.Value, error) {
+		return jinja.NewString(fields.Replace(args[0].AsString())), nil
+	}
 }
 
 // depthGuard is the function that a macro calls with 1 as it begins and -1 as it ends.

@@ -3,7 +3,6 @@ package eval
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -116,17 +115,9 @@ func (p *plan) openPrompt(it *item) (prompt.Prompt, error) {
 	case KeyPhrases:
 		return style.KeyPhrases(subject, p.phrases())
 	case Compose:
-		var phrases []string
-		if listed := it.Column("key_phrases"); json.Unmarshal([]byte(listed), &phrases) != nil {
-			phrases = extract.List(listed)
-		}
-		return style.Compose(subject, phrases)
+		return style.Compose(subject, extract.List(it.Column("key_phrases")))
 	}
-	asked := prompt.Ask(paragraphs(style.Instruction, subject))
-	if style.System != "" {
-		asked.Messages = slices.Insert(asked.Messages, 0, prompt.Message{Role: prompt.System, Content: style.System})
-	}
-	return asked, nil
+	return style.Follow(it.question, it.context), nil
 }
 
 func paragraphs(texts ...string) string {

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -8,8 +9,12 @@ import (
 // List returns the entries of a list, such as key phrases, without bullets,
 // numbers and Markdown. If some lines are marked as entries, the others are
 // taken for remarks. A list on one line is split at semicolons, or else commas.
+// A JSON array of strings is taken as it is.
 func List(reply string) []string {
 	var marked, plain []string
+	if listed := []string(nil); json.Unmarshal([]byte(reply), &listed) == nil {
+		return listed
+	}
 	for line := range strings.Lines(reply) {
 		line = strings.TrimSpace(line)
 		if entry, ok := cutListMark(line); ok {
