@@ -13,7 +13,7 @@ const module = "github.com/spanqa/spanqa/"
 // longest entry that holds it, and imports only from that floor and those below.
 var floors = [][]string{
 	{"datasets/example", "qa/lang", "qa/span", "internal"},
-	{"prompt", "metrics", "datasets", "qa/extract", "internal/grammar"},
+	{"prompt", "metrics", "datasets", "qa/extract", "internal/grammar", "internal/chatparts"},
 	{"backends", "internal/llamaserver", "internal/llamatest", "internal/encodertest"},
 	{"qa"},
 	{"annotate", "qa/eval", "qa/train", "qa/serve", "qa/search", "backends/langchain"},

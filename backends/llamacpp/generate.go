@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spanqa/spanqa/backends"
+	"github.com/spanqa/spanqa/internal/chatparts"
 	"github.com/spanqa/spanqa/internal/grammar"
 )
 
@@ -31,7 +32,7 @@ func (d *Driver) Stream(ctx context.Context, req backends.Request, emit func(str
 	// The Client knows reasoning by its tag, which some templates write for the model.
 	var opened string
 	if req.Thinking.On() && c.opensThought() {
-		opened = thinkOpen
+		opened = chatparts.ThoughtMark
 		emit(opened)
 	}
 	out, err := c.complete(ctx, generation(req, c.prompt), emit)
@@ -54,8 +55,8 @@ func (d *Driver) Stream(ctx context.Context, req backends.Request, emit func(str
 
 func (c *call) opensThought() bool {
 	for _, p := range slices.Backward(c.parts) {
-		if p.text != "" {
-			return p.trusted && opensThought(p.text)
+		if p.Text != "" {
+			return p.Trusted && chatparts.OpensThought(p.Text)
 		}
 	}
 	return false

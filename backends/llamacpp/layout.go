@@ -4,25 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spanqa/spanqa/backends"
+	"github.com/spanqa/spanqa/internal/chatparts"
 	"github.com/spanqa/spanqa/prompt"
 )
 
-// A part is a stretch of a prompt that is tokenized by itself.
-type part struct {
-	text    string
-	trusted bool // what looks like a control token in it is one
-}
+type part = chatparts.Part
 
 // followedBy returns the parts with text added to the last.
 func followedBy(parts []part, text string) []part {
 	parts = slices.Clone(parts)
-	parts[len(parts)-1].text += text
+	parts[len(parts)-1].Text += text
 	return parts
 }
 
@@ -33,7 +28,7 @@ func followedBy(parts []part, text string) []part {
 func (d *Driver) layout(ctx context.Context, req backends.Request, more string) ([]part, error) {
 	messages, opening := req.Prompt.Messages, req.Prompt.Opening
 	if len(messages) == 0 {
-		return []part{{text: req.Raw + opening}}, nil
+		return []part{{Text: req.Raw + opening}}, nil
 	}
 	var given strings.Builder
 	for _, m := range messages {
@@ -45,39 +40,18 @@ func (d *Driver) layout(ctx context.Context, req backends.Request, more string) 
 	}
 	if plain {
 		text, err := d.render(ctx, messages, req.Thinking)
-		return []part{{text: text + opening, trusted: true}}, err
+		return []part{{Text: text + opening, Trusted: true}}, err
 	}
 
-	standIns := slices.Clone(messages)
-	for i := range standIns {
-		standIns[i].Content = fmt.Sprintf("\uE000%d\uE001", i)
+	parts, err := chatparts.Split(messages, func(standIns []prompt.Message) (string, error) { return d.render(ctx, standIns, req.Thinking) })
+	if err == nil && parts == nil {
+		err = badReply("the chat template shows none of the messages")
 	}
-	text, err := d.render(ctx, standIns, req.Thinking)
-	if err != nil {
-		return nil, err
-	}
-	var parts []part
-	end := 0
-	for _, at := range standIn.FindAllStringSubmatchIndex(text, -1) {
-		if i, err := strconv.Atoi(text[at[2]:at[3]]); err == nil && i < len(messages) {
-			parts = append(parts, part{text: text[end:at[0]], trusted: true}, part{text: messages[i].Content})
-			end = at[1]
-		}
-	}
-	if parts == nil {
-		return nil, badReply("the chat template shows none of the messages")
-	}
-	return append(parts, part{text: text[end:], trusted: true}, part{text: opening}), nil
+	return append(parts, part{Text: opening}), err
 }
 
-// standIn is a message's number between two private-use characters.
-var standIn = regexp.MustCompile("\uE000([0-9]+)\uE001")
-
-// How a template that knows nothing of enable_thinking ends, if its model reasons.
-const (
-	thinkOpen   = "<think>"
-	harmonyOpen = "<|start|>assistant" // gpt-oss
-)
+// harmonyOpen is how the template of gpt-oss ends.
+const harmonyOpen = "<|start|>assistant"
 
 // render applies the chat template.
 func (d *Driver) render(ctx context.Context, messages []prompt.Message, thinking backends.Thinking) (string, error) {
@@ -102,14 +76,10 @@ func (d *Driver) render(ctx context.Context, messages []prompt.Message, thinking
 		return "", fmt.Errorf("%w: thinking in this model's format; use the server as an OpenAI-compatible one", errors.ErrUnsupported)
 	case strings.HasSuffix(text, harmonyOpen):
 		return text + "<|channel|>final<|message|>", nil
-	case opensThought(text) && !thinking.On():
-		return strings.TrimRight(text, "\n") + "\n\n</think>\n\n", nil
+	case !thinking.On():
+		return chatparts.WithoutThought(text), nil
 	}
 	return reply.Prompt, nil
-}
-
-func opensThought(text string) bool {
-	return strings.HasSuffix(strings.TrimRight(text, "\n"), thinkOpen)
 }
 
 func (d *Driver) encode(ctx context.Context, parts []part) ([]token, error) {
@@ -117,10 +87,10 @@ func (d *Driver) encode(ctx context.Context, parts []part) ([]token, error) {
 	for _, p := range parts {
 		var tokens []token
 		var err error
-		if p.trusted {
-			tokens, err = d.tokenize(ctx, tokenization{Text: p.text, ControlTokens: true})
+		if p.Trusted {
+			tokens, err = d.tokenize(ctx, tokenization{Text: p.Text, ControlTokens: true})
 		} else {
-			tokens, err = d.plainTokens(ctx, p.text)
+			tokens, err = d.plainTokens(ctx, p.Text)
 		}
 		if err != nil {
 			return nil, err

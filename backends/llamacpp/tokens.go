@@ -3,11 +3,11 @@ package llamacpp
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/spanqa/spanqa/backends"
+	"github.com/spanqa/spanqa/internal/chatparts"
 )
 
 // A token is an entry of the model's vocabulary.
@@ -32,11 +32,7 @@ func (p *piece) UnmarshalJSON(data []byte) error {
 // isFragment reports whether the token begins or ends inside a character.
 func (t token) isFragment() bool { return !utf8.ValidString(string(t.Piece)) }
 
-// marker is the look of tokens such as <think> and [TOOL_CALLS]. They steer a
-// model as control tokens do, but the server finds them even in plain text.
-var marker = regexp.MustCompile(`^(<.*\pL.*>|\[.*\pL.*\])$`)
-
-func (t token) isMarker() bool { return marker.MatchString(string(t.Piece)) }
+func (t token) isMarker() bool { return chatparts.IsMarker(string(t.Piece)) }
 
 func ids(tokens []token) []int {
 	ids := make([]int, len(tokens))
@@ -95,7 +91,7 @@ func (d *Driver) plainTokens(ctx context.Context, text string) ([]token, error) 
 		}
 		if spelled[t] == nil {
 			bracket, rest := string(t.Piece[:1]), string(t.Piece[1:])
-			if spelled[t], err = d.encode(ctx, []part{{text: bracket}, {text: rest}}); err != nil {
+			if spelled[t], err = d.encode(ctx, []part{{Text: bracket}, {Text: rest}}); err != nil {
 				return nil, err
 			}
 		}

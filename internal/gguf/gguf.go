@@ -7,10 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spanqa/spanqa/internal/hub"
 	"github.com/spanqa/spanqa/internal/tokenconfig"
@@ -71,6 +69,10 @@ func unsupported(format string, args ...any) error {
 // WriteModel writes a whole model with the weights in dir, which is the model's
 // own folder or a checkpoint of it. Matrices are stored as float16.
 func (c *Converter) WriteModel(ctx context.Context, path, dir string) error {
+	return c.writeModel(ctx, path, dir, func(t tensor) tensor { return t })
+}
+
+func (c *Converter) writeModel(ctx context.Context, path, dir string, change func(tensor) tensor) error {
 	names, err := weightFiles(func(name string) (string, error) { return filepath.Join(dir, name), nil })
 	if err != nil {
 		return err
@@ -80,73 +82,15 @@ func (c *Converter) WriteModel(ctx context.Context, path, dir string) error {
 		return err
 	}
 	defer weights.close()
-
-	tensors, places := c.config.Rope.tensors(c.config.HeadSize), c.config.places()
-	for _, source := range weights.tensors {
-		if strings.HasSuffix(source.Name, ".inv_freq") { // older files store what the config implies
-			continue
-		}
-		p, known := places[source.Name]
-		if !known {
-			return unsupported("a %s model with the tensor %s", c.config.Type, source.Name)
-		}
-		t, err := p.fill(source)
-		if err != nil {
-			return err
-		}
-		t.half = len(t.shape) == 2
-		tensors = append(tensors, t)
-		delete(places, source.Name)
-	}
-	for name, p := range places {
-		if !p.optional {
-			return fmt.Errorf("the weights in %s lack the tensor %s", dir, name)
-		}
-	}
-	const mostlyFloat16 = 1
-	return writeFile(ctx, path, slices.Concat([]field{text("general.type", "model"), count("general.file_type", mostlyFloat16)}, c.fields), tensors)
-}
-
-// WriteAdapter writes the LoRA adapter in dir, for llama-server's --lora.
-func (c *Converter) WriteAdapter(ctx context.Context, path, dir string) error {
-	var lora struct {
-		Type   string             `json:"peft_type"`
-		Rank   int                `json:"r"`
-		Alpha  float64            `json:"lora_alpha"`
-		Rooted bool               `json:"use_rslora"`
-		Ranks  map[string]float64 `json:"rank_pattern"`
-		Alphas map[string]float64 `json:"alpha_pattern"`
-	}
-	if err := tokenconfig.ReadJSON(filepath.Join(dir, "adapter_config.json"), &lora); err != nil {
-		return err
-	}
-	if lora.Type != "LORA" || lora.Rank < 1 || lora.Alpha <= 0 || len(lora.Ranks)+len(lora.Alphas) > 0 {
-		return unsupported("an adapter that is not LoRA with one rank and one alpha")
-	}
-	if lora.Rooted { // it divides by the root of the rank, and llama.cpp by the rank
-		lora.Alpha *= math.Sqrt(float64(lora.Rank))
-	}
-	weights, err := openWeights(dir, "adapter_model.safetensors")
+	tensors, err := arrange(weights.tensors, c.config.places())
 	if err != nil {
 		return err
 	}
-	defer weights.close()
-
-	var tensors []tensor
-	places := c.config.adapterPlaces(lora.Rank)
-	for _, source := range weights.tensors {
-		p, known := places[source.Name]
-		if !known {
-			return unsupported("an adapter with the tensor %s", source.Name)
-		}
-		t, err := p.fill(source)
-		if err != nil {
-			return err
-		}
-		tensors = append(tensors, t)
+	for i, t := range tensors {
+		t.half = len(t.shape) == 2
+		tensors[i] = change(t)
 	}
-	return writeFile(ctx, path, []field{
-		text("general.architecture", c.config.family.name), adapterField,
-		text("adapter.type", "lora"), number("adapter.lora.alpha", lora.Alpha),
-	}, tensors)
+	const mostlyFloat16 = 1
+	fields := slices.Concat([]field{text("general.type", "model"), count("general.file_type", mostlyFloat16)}, c.fields)
+	return writeFile(ctx, path, fields, append(tensors, c.config.Rope.tensors(c.config.HeadSize)...))
 }

@@ -63,11 +63,36 @@ func (c config) adapterPlaces(rank int) map[string]place {
 	for name, p := range c.places() {
 		if module, ok := strings.CutSuffix(name, "_proj.weight"); ok {
 			module = "base_model.model." + module + "_proj"
-			places[module+".lora_A.weight"] = place{name: p.name + ".lora_a", shape: []int{rank, p.shape[1]}}
-			places[module+".lora_B.weight"] = place{name: p.name + ".lora_b", shape: []int{p.shape[0], rank}, head: p.head}
+			places[module+".lora_A.weight"] = place{name: p.name + ".lora_a", shape: []int{rank, p.shape[1]}, optional: true}
+			places[module+".lora_B.weight"] = place{name: p.name + ".lora_b", shape: []int{p.shape[0], rank}, head: p.head, optional: true}
 		}
 	}
 	return places
+}
+
+// arrange puts each tensor in its place, and uses the places up.
+func arrange(sources []safetensors.Tensor, places map[string]place) (tensors []tensor, _ error) {
+	for _, source := range sources {
+		if strings.HasSuffix(source.Name, ".inv_freq") { // older files store what the config implies
+			continue
+		}
+		p, known := places[source.Name]
+		if !known {
+			return nil, unsupported("weights with the tensor %s", source.Name)
+		}
+		t, err := p.fill(source)
+		if err != nil {
+			return nil, err
+		}
+		tensors = append(tensors, t)
+		delete(places, source.Name)
+	}
+	for name, p := range places {
+		if !p.optional {
+			return nil, fmt.Errorf("the weights lack the tensor %s", name)
+		}
+	}
+	return tensors, nil
 }
 
 // fill returns the tensor that has the source's numbers in this place.

@@ -25,7 +25,13 @@ func weightFiles(path func(name string) (string, error)) ([]string, error) {
 		err = tokenconfig.ReadJSON(file, &index)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return []string{"model.safetensors"}, nil
+		if file, err = path("model.safetensors"); err == nil {
+			_, err = os.Stat(file)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			err = unsupported("a model that has no model.safetensors")
+		}
+		return []string{"model.safetensors"}, err
 	}
 	names := slices.Compact(slices.Sorted(maps.Values(index.Files)))
 	if i := slices.IndexFunc(names, func(name string) bool { return !filepath.IsLocal(name) }); i >= 0 {

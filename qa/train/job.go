@@ -82,15 +82,20 @@ func (j *job) run(ctx context.Context, data Data) (err error) {
 	}
 	defer func() { err = errors.Join(err, j.journal.Close()) }()
 	if j.finished() {
-		_, err = j.journal.Get(reportKey, &j.report)
-		return err
+		if _, err := j.journal.Get(reportKey, &j.report); err != nil {
+			return err
+		}
+		return j.export(ctx)
 	}
 	for stage := range j.report.Stages {
 		if err := j.train(ctx, stage); err != nil {
 			return err
 		}
 	}
-	return j.publish(ctx)
+	if err := j.publish(ctx); err != nil {
+		return err
+	}
+	return j.export(ctx)
 }
 
 func stageName(stage int) string         { return fmt.Sprintf("stage-%d", stage+1) }

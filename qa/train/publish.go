@@ -34,7 +34,7 @@ func (j *job) checkFolder() error {
 	if exists(j.dir, batch.JournalFile) {
 		return nil // the journal tells whose it is
 	}
-	names := slices.Concat(seals, companionNames, []string{"model.safetensors", "adapter_model.safetensors", "report.json", "checkpoints"})
+	names := slices.Concat(seals, companionNames, []string{"model.safetensors", "adapter_model.safetensors", "report.json", "checkpoints", ggufDir})
 	if i := slices.IndexFunc(names, func(name string) bool { return exists(j.dir, name) }); i >= 0 {
 		return fmt.Errorf("%s already holds a %s: choose another folder", j.dir, names[i])
 	}
@@ -53,11 +53,7 @@ func (j *job) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	report, err := json.MarshalIndent(j.report, "", "  ")
-	if err != nil {
-		return err
-	}
-	if err := atomicfile.WriteBytes(filepath.Join(j.dir, "report.json"), append(report, '\n')); err != nil {
+	if err := j.writeReport(); err != nil {
 		return err
 	}
 	files, err := os.ReadDir(model)
@@ -71,6 +67,14 @@ func (j *job) publish(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (j *job) writeReport() error {
+	report, err := json.MarshalIndent(j.report, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(filepath.Join(j.dir, "report.json"), append(report, '\n'))
 }
 
 // complete adds what the weights in a folder need in order to be served.

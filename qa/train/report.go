@@ -16,9 +16,10 @@ type Reason string
 const (
 	NotSpan       Reason = "not_span"       // its answer is not in its context
 	FitsNoWindow  Reason = "fits_no_window" // no window holds the whole of its answer
-	TooLong       Reason = "too_long"       // its question or an option leaves no room in a window
+	TooLong       Reason = "too_long"       // its question or an option leaves no room in a window, or a prompt and its reply overfill a row
 	UnknownScript Reason = "unknown_script" // the base model was not made for its script
 	NoKey         Reason = "no_key"         // nothing is given as right
+	NoKeyPhrases  Reason = "no_key_phrases" // a document lacks the key phrases that are asked for
 	Empty         Reason = "empty"          // it lacks a question, a text or options
 )
 
@@ -34,6 +35,7 @@ type Report struct {
 	HeldOut Count   `json:"held_out,omitzero"`
 	// Checkpoints are the folders of the models that were kept along the way, in order, within the job's.
 	Checkpoints []string `json:"checkpoints,omitempty"`
+	GGUF        GGUF     `json:"gguf,omitzero"`
 }
 
 const reportVersion = 1
@@ -45,6 +47,8 @@ type Count struct {
 	Tokens   int `json:"tokens"`
 	// Dropped has the ids of the others.
 	Dropped map[Reason][]string `json:"dropped,omitempty"`
+	// Shortened has the ids of the documents that lost their middle.
+	Shortened []string `json:"shortened,omitempty"`
 }
 
 // A Stage is one pass of training, of several epochs, over one set.
@@ -77,6 +81,9 @@ func (c *Count) drop(reason Reason, id string) {
 // String gives the counts in one line.
 func (c Count) String() string {
 	line := fmt.Sprintf("%d examples in %d rows", c.Examples, c.Rows)
+	if len(c.Shortened) > 0 {
+		line += fmt.Sprintf("; %d without their middle", len(c.Shortened))
+	}
 	for _, reason := range slices.Sorted(maps.Keys(c.Dropped)) {
 		line += fmt.Sprintf("; %d dropped as %s, such as %q", len(c.Dropped[reason]), reason, c.Dropped[reason][0])
 	}

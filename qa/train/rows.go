@@ -23,6 +23,8 @@ type row struct {
 	IDs    [][]int32 `json:"ids"`
 	Types  [][]int32 `json:"types,omitempty"`
 	Labels []int32   `json:"labels"`
+
+	shortened bool // a part of its example is left out
 }
 
 // A rowMaker turns an example into rows, or says why it cannot be learnt from.
@@ -70,6 +72,9 @@ func (f *rowFile) add(e example.Example, rowsOf rowMaker) error {
 	}
 	f.Examples, f.Rows = f.Examples+1, f.Rows+len(rows)
 	for _, r := range rows {
+		if r.shortened {
+			f.Shortened = append(f.Shortened, e.About().ID)
+		}
 		for _, ids := range r.IDs {
 			f.Tokens += len(ids)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spanqa/spanqa/backends/encoder"
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/gguf"
 )
 
 // Options are for [New]. Only Base is required.
@@ -115,11 +116,27 @@ func New(ctx context.Context, options Options) (*Trainer, error) {
 
 func (t *Trainer) openRowMaker(ctx context.Context) (rowMaker, error) {
 	if !t.options.Task.forEncoder() {
-		return nil, fmt.Errorf("the task %s: %w", t.options.Task, errors.ErrUnsupported)
+		return t.openLMRowMaker(ctx)
 	}
 	model, err := encoder.OpenBase(ctx, t.options.Base, t.options.Progress)
 	if t.options.Task == Choice {
 		return only(Choice, func(e example.Choice) ([]row, Reason) { return choiceRows(model, e) }), err
 	}
 	return only(Span, func(e example.Extractive) ([]row, Reason) { return spanRows(model, e) }), err
+}
+
+func (t *Trainer) openLMRowMaker(ctx context.Context) (rowMaker, error) {
+	model, err := openLanguageModel(ctx, t.options)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := gguf.New(model.dir); err != nil && t.options.Progress != nil {
+		fmt.Fprintln(t.options.Progress, "note:", err) // now, and not after hours of training
+	}
+	if t.options.Task == Text {
+		c, err := newContinuer(model, t.options.Settings)
+		return only(Text, c.rows), err
+	}
+	in, err := newInstructor(model, t.options.Settings)
+	return in.rows, err
 }

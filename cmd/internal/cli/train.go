@@ -54,6 +54,9 @@ func (c *trainCommand) Run(ctx context.Context, term *console) error {
 	if c.HeldOut != "" {
 		data.HeldOut = c.examples(ctx, term, c.HeldOut)
 	}
+	for _, set := range []*train.Examples{&data.Train, &data.Then, &data.HeldOut} {
+		*set = c.withKeyPhrases(ctx, *set, c.Out)
+	}
 	report, err := trainer.Run(ctx, data, c.Out)
 	if err != nil {
 		return err
@@ -61,7 +64,7 @@ func (c *trainCommand) Run(ctx context.Context, term *console) error {
 	if term.json {
 		return term.printJSON(report)
 	}
-	_, err = fmt.Fprintf(term.out, "%v\nThe model is in %s\n", report, c.Out)
+	_, err = fmt.Fprintf(term.out, "%v\nThe model is in %s\n%s", report, c.Out, servingHints(report, c.Out))
 	return err
 }
 

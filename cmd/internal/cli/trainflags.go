@@ -40,18 +40,3 @@ func (f trainFlags) options(term *console) train.Options {
 		},
 	}
 }
-
-// tuneFlags are those of training that only language models have.
-type tuneFlags struct {
-	Rank       int      `group:"Language models" name:"lora-rank" placeholder:"N" help:"The adapter's rank."`
-	Alpha      float64  `group:"Language models" name:"lora-alpha" placeholder:"A" help:"Its scale. The default is the rank."`
-	Dropout    *float64 `group:"Language models" name:"lora-dropout" placeholder:"P" help:"Its dropout."`
-	Targets    []string `group:"Language models" name:"lora-targets" placeholder:"NAME" help:"The layers that it adapts, such as q_proj,v_proj. The default is every linear layer."`
-	AllWeights bool     `group:"Language models" help:"Train every weight, in place of an adapter."`
-	MaxTokens  int      `group:"Language models" placeholder:"N" help:"The length of the longest row."`
-}
-
-func (f tuneFlags) apply(s *train.Settings) {
-	s.LoRA = train.LoRA{Rank: f.Rank, Alpha: f.Alpha, Dropout: f.Dropout, Targets: f.Targets}
-	s.AllWeights, s.MaxTokens = f.AllWeights, f.MaxTokens
-}
