@@ -18,6 +18,10 @@ type compareCommand struct {
 	Changed     uint32   `default:"10" placeholder:"N" help:"How many of the changed items to show. JSON has them all."`
 }
 
+func (*compareCommand) Help() string {
+	return "Example:\n\n\tspanqa compare runs/candidate runs/baseline --fail-if-worse"
+}
+
 func (c *compareCommand) Run(_ context.Context, term *console) error {
 	result, err := eval.Compare(c.A, c.B, eval.CompareOptions{Metrics: c.Metrics, Translated: c.Translated})
 	if err != nil {

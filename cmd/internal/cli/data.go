@@ -50,6 +50,10 @@ func (c *console) printResult(result any, text string) error {
 
 type convertCommand struct{ inOut }
 
+func (*convertCommand) Help() string {
+	return "Example:\n\n\tspanqa data convert quiz.xlsx quiz.jsonl"
+}
+
 func (c *convertCommand) Run(ctx context.Context, term *console) error {
 	source, err := c.source(c.In, term)
 	if err != nil {
@@ -70,6 +74,10 @@ type cleanCommand struct {
 	inOut
 	LevelColumn string   `placeholder:"COLUMN" help:"The column whose mean merged duplicates get (default: level)."`
 	Levels      []string `placeholder:"LEVEL" help:"Its values from the lowest, if they are not numbers."`
+}
+
+func (*cleanCommand) Help() string {
+	return "Example:\n\n\tspanqa data clean quiz.csv clean.csv --levels easy,medium,hard"
 }
 
 func (c *cleanCommand) Run(ctx context.Context, term *console) error {
@@ -105,6 +113,10 @@ type sampleCommand struct {
 	Seed  uint64 `placeholder:"N" help:"The same seed gives the same sample."`
 }
 
+func (*sampleCommand) Help() string {
+	return "Example:\n\n\tspanqa data sample mmlu/test sample.jsonl --count 200 --by subject"
+}
+
 func (c *sampleCommand) Run(ctx context.Context, term *console) error {
 	set, err := c.load(ctx, c.In, term)
 	if err != nil {
@@ -130,6 +142,10 @@ type splitCommand struct {
 	StratifyBy string    `placeholder:"COLUMN" help:"Divide each value of this column by the shares."`
 	Seed       uint64    `placeholder:"N" help:"The same seed gives the same split."`
 	To         string    `enum:"json,jsonl,parquet,csv,tsv,xlsx" default:"jsonl" help:"The format to write."`
+}
+
+func (*splitCommand) Help() string {
+	return "Example:\n\n\tspanqa data split pairs.json parts --shares 90,10 --group-by title"
 }
 
 func (c *splitCommand) Run(ctx context.Context, term *console) error {

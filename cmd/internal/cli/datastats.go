@@ -29,6 +29,10 @@ type description struct {
 	Overlap *datasets.Overlaps `json:"overlap,omitempty"`
 }
 
+func (*statsCommand) Help() string {
+	return "Example:\n\n\tspanqa data stats test.json --against train.json"
+}
+
 func (c *statsCommand) Run(ctx context.Context, term *console) error {
 	source, err := c.source(c.Data, term)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"unicode/utf8"
@@ -19,8 +20,9 @@ import (
 // commands is the command line. Each command has a file of its own, and a
 // method Run(context.Context, *console) error.
 type commands struct {
-	JSON     bool     `help:"Print the result as JSON."`
-	LangFile []string `sep:"none" placeholder:"F" help:"A language's rules and wording, to add to those built in. It may be repeated."`
+	JSON     bool             `help:"Print the result as JSON."`
+	Version  kong.VersionFlag `help:"Print the version."`
+	LangFile []string         `sep:"none" placeholder:"F" help:"A language's rules and wording, to add to those built in. It may be repeated."`
 
 	Ask       askCommand       `cmd:"" help:"Answer a question from a text, or a folder of documents."`
 	Calibrate calibrateCommand `cmd:"" help:"Find the confidence from which a model's answers are right often enough."`
@@ -54,18 +56,22 @@ func Main() {
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
+func newParser(cli *commands, options ...kong.Option) *kong.Kong {
+	info, _ := debug.ReadBuildInfo()
+	return kong.Must(cli, append(options,
+		kong.Name("spanqa"),
+		kong.Description("Answer questions from text in any language, and measure how well that went.\n\n"+
+			"Example:\n\n\tspanqa ask \"Where is the key?\" --file notes.txt"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"version": version(info)},
+	)...)
+}
+
 // run carries out one command line, and returns the exit code.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	var cli commands
 	helped := false
-	parser := kong.Must(&cli,
-		kong.Name("spanqa"),
-		kong.Description("Answer questions from text in any language, and measure how well that went."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Writers(stdout, stderr),
-		kong.Exit(func(int) { helped = true }),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+	parser := newParser(&cli, kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true }), kong.BindTo(ctx, (*context.Context)(nil)))
 	command, err := parser.Parse(args)
 	if helped {
 		return 0

@@ -65,6 +65,13 @@ func (c *scoreCommand) Validate() error {
 	return err
 }
 
+func (*scoreCommand) Help() string {
+	return "Examples:\n\n" +
+		"\tspanqa score --gold dev.json --predictions answers.json\n" +
+		"\tspanqa score --references a.txt b.txt --predictions out.txt --lang zh\n" +
+		"\tspanqa score --pairs pairs.jsonl --metrics f1,rougeL --fail-under f1=0.8"
+}
+
 func (c *scoreCommand) Run(ctx context.Context, term *console) error {
 	err := c.run(ctx, term)
 	if errors.Is(err, charset.ErrUndecodable) && c.Predictions != "" {
