@@ -40,7 +40,7 @@ func newDecoder(s *stageSpec) (decoder, error) {
 	case "ByteFallback":
 		return decodeByteFallback, nil
 	case "Fuse":
-		return func(tokens []string) []string { return []string{strings.Join(tokens, "")} }, nil
+		return fuse, nil
 	case "Metaspace":
 		return eachToken(func(token string, first, _ bool) string {
 			if first && s.prependScheme() != "never" {
@@ -75,6 +75,8 @@ func newDecoder(s *stageSpec) (decoder, error) {
 	}
 	return nil, errors.ErrUnsupported
 }
+
+func fuse(tokens []string) []string { return []string{strings.Join(tokens, "")} }
 
 func eachToken(decode func(token string, first, last bool) string) decoder {
 	return func(tokens []string) []string {
@@ -115,10 +117,15 @@ func decodeByteLevel(tokens []string) []string {
 			text = append(text, b)
 		}
 	}
+	return []string{validUTF8(text)}
+}
+
+// validUTF8 puts U+FFFD for each broken character.
+func validUTF8(text []byte) string {
 	if !utf8.Valid(text) {
-		text, _ = unicode.UTF8.NewDecoder().Bytes(text) // puts U+FFFD for each broken character, and cannot fail
+		text, _ = unicode.UTF8.NewDecoder().Bytes(text) // it cannot fail
 	}
-	return []string{string(text)}
+	return string(text)
 }
 
 func decodeByteFallback(tokens []string) []string {

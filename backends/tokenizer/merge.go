@@ -17,6 +17,9 @@ type mergeTable struct {
 	slots      []mergeSlot
 	multiplier uint64
 	shift      uint8
+
+	// ranks, if set, stands for the slots: any two tokens merge into the one that they spell, and its id is the rank.
+	ranks *vocabulary
 }
 
 type mergeSlot struct {
@@ -26,7 +29,7 @@ type mergeSlot struct {
 
 func newMergeTable(merges int) mergeTable {
 	size := bits.Len(uint(2*merges + 1))
-	return mergeTable{slices.Repeat([]mergeSlot{{0, noMerge}}, 1<<size), rand.Uint64() | 1, uint8(64 - size)}
+	return mergeTable{slots: slices.Repeat([]mergeSlot{{0, noMerge}}, 1<<size), multiplier: rand.Uint64() | 1, shift: uint8(64 - size)}
 }
 
 func pairOf(left, right int32) uint64 { return uint64(left+1)<<32 | uint64(right) }
@@ -45,13 +48,38 @@ func (t *mergeTable) set(left, right int32, m merge) {
 	*t.slot(pair) = mergeSlot{pair, m}
 }
 
-func (t *mergeTable) get(left, right int32) merge { return t.slot(pairOf(left, right)).merge }
+// spelled returns the merge of two tokens by ranks.
+func (t *mergeTable) spelled(left, right int32) merge {
+	if id := t.ranks.joined(view(t.ranks.spelling(left)), view(t.ranks.spelling(right))); id != none {
+		return merge{id, id}
+	}
+	return noMerge
+}
 
 // A merger applies merges to a word, in time n log n. It keeps the word as a linked
 // list, and its possible merges in a heap.
 type merger struct {
 	links []link
 	queue []uint64 // a rank above the index of a link: the least is the next merge
+
+	recent *[1 << recentBits]mergeSlot // of a table of ranks, in which a lookup is slow
+}
+
+const recentBits = 15
+
+func (m *merger) find(t *mergeTable, left, right int32) merge {
+	pair := pairOf(left, right)
+	if t.ranks == nil {
+		return t.slot(pair).merge
+	}
+	if m.recent == nil {
+		m.recent = new([1 << recentBits]mergeSlot)
+	}
+	s := &m.recent[pair*0x9E3779B97F4A7C15>>(64-recentBits)]
+	if s.pair != pair {
+		*s = mergeSlot{pair, t.spelled(left, right)}
+	}
+	return s.merge
 }
 
 type link struct {
@@ -67,7 +95,7 @@ func (m *merger) merge(table *mergeTable, pieces []piece) int {
 	offer := func(i int32) {
 		links[i].merge = noMerge
 		if next := links[i].next; next < n {
-			if links[i].merge = table.get(pieces[i].id, pieces[next].id); links[i].id != none {
+			if links[i].merge = m.find(table, pieces[i].id, pieces[next].id); links[i].id != none {
 				m.push(uint64(links[i].rank)<<32 | uint64(i))
 			}
 		}

@@ -207,7 +207,7 @@ func TestHandWrittenPatternsEqualTheirRegexps(t *testing.T) {
 	}
 	texts := slices.DeleteFunc(corpus.Random(3000), corpus.NewerThanGo)
 	texts = append(texts, strings.Join(texts[:100], ""))
-	for _, regex := range []string{gpt2Regex, llama3Regex, qwenRegex, spacesRegex} {
+	for _, regex := range []string{gpt2Regex, llama3Regex, qwenRegex, gpt4oRegex, spacesRegex} {
 		byHand, _ := knownPattern(regex)
 		re, err := compileRegexp(regex)
 		if err != nil {

@@ -11,6 +11,9 @@ const (
 	gpt2Regex   = `'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`
 	llama3Regex = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
 	qwenRegex   = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+	gpt4oRegex  = `[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(?i:'s|'t|'re|'ve|'m|'ll|'d)?|` +
+		`[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?|` +
+		`\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+`
 	spacesRegex = ` {2,}`
 )
 
@@ -22,6 +25,8 @@ func knownPattern(regex string) (pattern, bool) {
 		return pattern{find: func(text string, from int) (int, int) { return from, llama3WordEnd(text, from, 3) }}, true
 	case qwenRegex:
 		return pattern{find: func(text string, from int) (int, int) { return from, llama3WordEnd(text, from, 1) }}, true
+	case gpt4oRegex:
+		return pattern{find: gpt4oWord}, true
 	case spacesRegex:
 		return pattern{find: severalSpaces}, true
 	}
@@ -52,6 +57,40 @@ func llama3WordEnd(text string, from, maxDigits int) int {
 	if end := contractionEnd(text, from, true); end > from {
 		return end
 	}
+	if set, next := class.At(text, from); set&class.Letter != 0 || mayLead(text[from], set) {
+		if end := class.Skip(text, next, class.Letter); end > next || set&class.Letter != 0 {
+			return end
+		}
+	}
+	return nonWordEnd(text, from, maxDigits, "\r\n")
+}
+
+// mayLead reports whether a character goes with the letters after it, as a space does.
+func mayLead(first byte, set class.Set) bool {
+	return first != '\r' && first != '\n' && set&(class.Letter|class.Number) == 0
+}
+
+// gpt4oWord cuts letters before a capital that follows a small one, and leaves them their contraction.
+func gpt4oWord(text string, from int) (start, end int) {
+	set, next := class.At(text, from)
+	first := from
+	if mayLead(text[from], set) {
+		first = next
+	}
+	capitals := class.Skip(text, first, class.NotSmall)
+	if end = class.Skip(text, capitals, class.NotCapital); end == capitals {
+		// With no small letter, it ends after the last that has no case, if there is one.
+		if last := strings.LastIndexFunc(text[from:end], func(r rune) bool { return class.Of(r)&class.NotCapital != 0 }); last >= 0 {
+			end = characterEnd(text, from+last)
+		} else if end == first {
+			return from, nonWordEnd(text, from, 3, "\r\n/")
+		}
+	}
+	return from, contractionEnd(text, end, true)
+}
+
+// nonWordEnd returns the end of some digits, of symbols with the trailing bytes after them, or of white space.
+func nonWordEnd(text string, from, maxDigits int, trailing string) int {
 	set, next := class.At(text, from)
 	if set&class.Number != 0 {
 		ahead := text[:min(len(text), from+maxDigits*4)] // a bound on the scan, for linear time
@@ -61,14 +100,9 @@ func llama3WordEnd(text string, from, maxDigits int) int {
 		}
 		return next
 	}
-	if text[from] != '\r' && text[from] != '\n' {
-		if end := class.Skip(text, next, class.Letter); end > next || set&class.Letter != 0 {
-			return end
-		}
-	}
 	if text[from] == ' ' || set&class.Space == 0 {
 		if end := class.Find(text, next, notSymbol); end > next || set&class.Space == 0 {
-			return len(text) - len(strings.TrimLeft(text[end:], "\r\n"))
+			return len(text) - len(strings.TrimLeft(text[end:], trailing))
 		}
 	}
 	end := class.Skip(text, next, class.Space)
@@ -80,7 +114,7 @@ func llama3WordEnd(text string, from, maxDigits int) int {
 
 // contractionEnd returns the end of an ending such as 'll at text[from], or else from.
 func contractionEnd(text string, from int, anyCase bool) int {
-	if text[from] != '\'' {
+	if !strings.HasPrefix(text[from:], "'") {
 		return from
 	}
 	rest := text[from+1:]

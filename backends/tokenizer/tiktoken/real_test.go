@@ -31,13 +31,15 @@ func TestRealEqualsPython(t *testing.T) {
 	realtest.Python(t, "testdata/oracle.py", map[string]any{"Tables": tables, "Texts": texts}, &want)
 	for encoding := range patterns {
 		c, _ := New(encoding)
-		c.encoder()
 		start := time.Now()
+		c.tokenizer()
+		t.Logf("%s: loaded in %.3f s", encoding, time.Since(start).Seconds())
+		start = time.Now()
 		for i, text := range texts {
 			if got := c.Count(text); got != want[encoding].Counts[i] {
 				t.Fatalf("%s: %+.200q has %d tokens, want %d", encoding, text, got, want[encoding].Counts[i])
 			}
 		}
-		t.Logf("%s: %.2f s, and %.2f s in Python", encoding, time.Since(start).Seconds(), want[encoding].Seconds)
+		t.Logf("%s: %.3f s, and %.3f s in Python", encoding, time.Since(start).Seconds(), want[encoding].Seconds)
 	}
 }

@@ -9,12 +9,13 @@ import (
 	"strings"
 	"sync"
 
-	bpe "github.com/pkoukk/tiktoken-go"
-	tables "github.com/pkoukk/tiktoken-go-loader"
+	"github.com/pkoukk/tiktoken-go-loader/assets"
+
+	"github.com/spanqa/spanqa/backends/tokenizer"
 )
 
-// patterns has each encoding's way to cut words. Asking tiktoken-go for an encoding by
-// name would download it, unless we changed a setting of the whole process.
+// patterns has each encoding's way to cut words. They are spelled as in the
+// tokenizer.json of other models, so that the package tokenizer runs them as plain Go.
 var patterns = map[string]string{
 	"r50k_base":   gpt2Words,
 	"p50k_base":   gpt2Words,
@@ -26,7 +27,7 @@ var patterns = map[string]string{
 
 const (
 	gpt2Words   = `'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`
-	contraction = `(?i:'[sſ]|'t|'re|'ve|'m|'ll|'d)`
+	contraction = `(?i:'s|'t|'re|'ve|'m|'ll|'d)`
 	upper       = `[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]`
 	lower       = `[\p{Ll}\p{Lm}\p{Lo}\p{M}]`
 )
@@ -41,14 +42,12 @@ var families = []struct{ prefix, encoding string }{
 
 // A Counter counts the tokens of one encoding. It is safe for concurrent use.
 type Counter struct {
-	encoding string
-	encoder  func() *bpe.Tiktoken
-	memos    sync.Pool
+	encoding  string
+	tokenizer func() *tokenizer.Tokenizer
 }
 
 // New returns the counter for a model, such as "gpt-4o-mini", or for an encoding, such
-// as "o200k_base". It builds its tables on first use, which takes a tenth of a second
-// or two: keep it.
+// as "o200k_base". It builds its tables on first use: keep it.
 func New(name string) (*Counter, error) {
 	encoding := name
 	for _, family := range families {
@@ -61,48 +60,19 @@ func New(name string) (*Counter, error) {
 		return nil, fmt.Errorf("the encoding of %q is not known: name an OpenAI model, or one of %s",
 			name, strings.Join(slices.Sorted(maps.Keys(patterns)), ", "))
 	}
-	return &Counter{encoding: encoding, encoder: sync.OnceValue(func() *bpe.Tiktoken { return build(encoding) })}, nil
+	return &Counter{encoding: encoding, tokenizer: sync.OnceValue(func() *tokenizer.Tokenizer { return build(encoding) })}, nil
 }
 
 // build cannot fail: the tables and patterns are part of the program, and tests build each.
-func build(encoding string) *bpe.Tiktoken {
-	ranks, _ := tables.NewOfflineLoader().LoadTiktokenBpe(encoding + ".tiktoken")
-	core, _ := bpe.NewCoreBPE(ranks, nil, patterns[encoding])
-	return bpe.NewTiktoken(core, nil, nil)
+func build(encoding string) *tokenizer.Tokenizer {
+	file, _ := assets.Assets.Open(encoding + ".tiktoken")
+	defer file.Close()
+	t, _ := tokenizer.ReadTiktoken(file, patterns[encoding])
+	return t
 }
 
 // Encoding returns the name of the encoding, such as "o200k_base".
 func (c *Counter) Encoding() string { return c.encoding }
 
-// The bounds on a memo, which holds the counts of recent parts of texts.
-const (
-	maxMemoEntries = 1 << 16
-	maxMemoPart    = 48 // bytes
-)
-
 // Count returns the number of tokens in text. Text that spells a special token stays text.
-//
-// The count is exact, except that a run of more than 2,048 bytes in which no word or
-// number ends is counted in parts, each of which may be off by a token or two.
-func (c *Counter) Count(text string) (total int) {
-	memo, _ := c.memos.Get().(map[string]int)
-	if memo == nil {
-		memo = map[string]int{}
-	}
-	defer c.memos.Put(memo)
-	for text != "" {
-		part := firstPart(text)
-		n, known := memo[part]
-		if !known {
-			n = len(c.encoder().EncodeOrdinary(part))
-			if len(memo) == maxMemoEntries {
-				clear(memo)
-			}
-			if len(part) <= maxMemoPart {
-				memo[strings.Clone(part)] = n
-			}
-		}
-		total, text = total+n, text[len(part):]
-	}
-	return total
-}
+func (c *Counter) Count(text string) int { return c.tokenizer().Count(text) }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	reference "github.com/pkoukk/tiktoken-go"
+	tables "github.com/pkoukk/tiktoken-go-loader"
 	"pgregory.net/rapid"
 
 	"github.com/spanqa/spanqa/backends"
@@ -37,19 +39,22 @@ func TestNames(t *testing.T) {
 	}
 }
 
-func TestPartsAddUpToTheWhole(t *testing.T) {
+func TestEqualsTiktokenGo(t *testing.T) {
 	fragments := rapid.SampledFrom([]string{
 		" ", "  ", "\n", "\r\n", "\t", "\u00a0", "the", "The", "IT", "'s", "'", "1", "2345", ".", "/", "é", "\u0301", "中", "。", "น้ำ", "\xff", "<|endoftext|>",
 	})
 	for encoding := range patterns {
 		c, _ := New(encoding)
+		ranks, _ := tables.NewOfflineLoader().LoadTiktokenBpe(encoding + ".tiktoken")
+		core, _ := reference.NewCoreBPE(ranks, nil, patterns[encoding])
+		whole := reference.NewTiktoken(core, nil, nil)
 		texts := rapid.SliceOfN(fragments, 0, 20)
 		var all sync.WaitGroup
 		for worker := range 2 {
 			all.Go(func() {
 				for seed := range 500 {
 					text := strings.Join(texts.Example(2*seed+worker), "")
-					if got, want := c.Count(text), len(c.encoder().EncodeOrdinary(text)); got != want {
+					if got, want := c.Count(text), len(whole.EncodeOrdinary(text)); got != want {
 						t.Errorf("%s: %q has %d tokens, want %d", encoding, text, got, want)
 					}
 				}

@@ -33,6 +33,8 @@ const (
 	Mark            // what the StripAccents normalizer strips
 	Upper           // has a lower case
 	Unstable        // may be decomposed or reordered by a normal form
+	NotSmall        // a letter or mark that is not lower case
+	NotCapital      // a letter or mark that is not upper or title case
 )
 
 var (

@@ -44,6 +44,8 @@ def classes() -> dict[str, Test]:
         "Upper": lambda c: lower(c) != c,
         # A character with a combining class moves past the highest class or the lowest.
         "Unstable": lambda c: nfkd(c) != c or nfd(f"\u0345{c}\u0334") != f"\u0345{c}\u0334",
+        "NotSmall": matches(r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"),
+        "NotCapital": matches(r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"),
     }
 
 
