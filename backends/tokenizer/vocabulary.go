@@ -120,7 +120,17 @@ func (v *vocabulary) id(token string) int32 { return v.joined("", token) }
 
 // joined returns the id of the token head+tail, or none.
 func (v *vocabulary) joined(head, tail string) int32 {
-	return v.slot(v.seed.add(head).add(tail), head, tail).entry - 1
+	h := v.seed.add(head).add(tail)
+	if !v.mayStart(h) { // the bits are quicker to reach than the slots
+		return none
+	}
+	return v.slot(h, head, tail).entry - 1
+}
+
+// mayStart reports whether a token may start with the text that has a hash.
+func (v *vocabulary) mayStart(h hash) bool {
+	bit := h >> (v.shift - prefixBits)
+	return v.prefixes[bit/64]&(1<<(bit%64)) != 0
 }
 
 // hide makes lookups miss a token, so that no text can turn into it.
@@ -150,7 +160,7 @@ func (w *walk) next() bool {
 		if n < len(text) && text[n]&0xC0 == 0x80 {
 			continue // inside a character
 		}
-		if bit := h >> (w.shift - prefixBits); w.prefixes[bit/64]&(1<<(bit%64)) == 0 {
+		if !w.mayStart(h) {
 			break
 		}
 		if entry := w.slot(h, w.head, text[:n]).entry; entry != 0 {
