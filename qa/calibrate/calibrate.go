@@ -24,6 +24,8 @@ type Trial struct {
 	Confidence float64 // raw
 	Margin     float64 // as in [qa.Answer]
 	Right      bool
+	// Gain is what showing the answer adds to the question's F1. It is -1 if there was none to find.
+	Gain float64
 	// Group is the same for questions that tend to go right or wrong together, such
 	// as those on one article. They count for less than independent ones. It may be empty.
 	Group string
@@ -77,7 +79,9 @@ func Try(ctx context.Context, reader qa.Reader, examples []example.Extractive, o
 		e := examples[min(len(trials), len(examples)-1)]
 		trial := Trial{Answered: outcome.Status == qa.Answered, Confidence: outcome.Confidence.Value, Margin: outcome.Margin, Group: groupOf(e)}
 		if err == nil && trial.Answered {
-			trial.Right, err = mark(scorer, outcome.Answer, e, minF1)
+			const rounding = 1e-9
+			trial.Gain, err = gain(scorer, outcome.Answer, e)
+			trial.Right = trial.Gain >= max(minF1-rounding, rounding)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("question %q: %w", cmp.Or(e.ID, e.Question), err)
@@ -88,13 +92,15 @@ func Try(ctx context.Context, reader qa.Reader, examples []example.Extractive, o
 	return trials, nil
 }
 
-func mark(scorer *metrics.Scorer, a qa.Answer, e example.Extractive, minF1 float64) (right bool, _ error) {
+func gain(scorer *metrics.Scorer, a qa.Answer, e example.Extractive) (float64, error) {
 	if a.Confidence.Kind != qa.RawConfidence {
-		return false, fmt.Errorf("calibration needs a raw confidence, which encoders and models with log-probabilities give, and this one is %q", cmp.Or(a.Confidence.Kind, "missing"))
+		return 0, fmt.Errorf("calibration needs a raw confidence, which encoders and models with log-probabilities give, and this one is %q", cmp.Or(a.Confidence.Kind, "missing"))
 	}
 	counts, err := scorer.Count(metrics.Item{Prediction: a.Text, References: e.References()})
-	const rounding = 1e-9
-	return err == nil && e.Answerable() && scorer.Values(counts)["f1"] >= minF1-rounding, err
+	if err != nil || !e.Answerable() {
+		return -1, err
+	}
+	return scorer.Values(counts)["f1"], nil
 }
 
 // grouping goes by title if there are enough titles to see how they differ, and otherwise by context.

@@ -116,8 +116,8 @@ func TestTryMarksAnswers(t *testing.T) {
 	oban := []example.Answer{{Text: "in Oban"}}
 	examples := []example.Extractive{{Question: "In Oban.", Answers: oban}, {Question: "in Mull", Answers: oban}, {Question: "the"}, {Question: "none"}}
 	got, err := calibrate.Try(t.Context(), echo{qa.RawConfidence}, examples, calibrate.Options{})
-	wrong := calibrate.Trial{Answered: true, Confidence: 0.5}
-	if diff := cmp.Diff([]calibrate.Trial{{Answered: true, Confidence: 0.5, Right: true}, wrong, wrong, {}}, got); diff != "" || err != nil {
+	wrong, unanswerable := calibrate.Trial{Answered: true, Confidence: 0.5, Gain: 0.5}, calibrate.Trial{Answered: true, Confidence: 0.5, Gain: -1}
+	if diff := cmp.Diff([]calibrate.Trial{{Answered: true, Confidence: 0.5, Right: true, Gain: 1}, wrong, unanswerable, {}}, got); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
 	for want, question := range map[string]string{"it broke": "fail", "needs a raw confidence": "x"} {
@@ -137,5 +137,14 @@ func TestASavedResultIsForOneReader(t *testing.T) {
 	}
 	if _, err := calibrate.Load(path, "b"); err == nil {
 		t.Error("another reader took it")
+	}
+}
+
+func TestFitF1WithholdsOnlyWhatCostsMoreThanItGains(t *testing.T) {
+	sure := calibrate.Trial{Answered: true, Confidence: 0.9, Right: true, Gain: 1}
+	partly, none := calibrate.Trial{Answered: true, Confidence: 0.5, Gain: 0.5}, calibrate.Trial{Answered: true, Confidence: 0.1, Gain: -1}
+	result, err := calibrate.FitF1(slices.Repeat([]calibrate.Trial{none, sure, partly, {}}, 10))
+	if err != nil || result.Coverage != 0.5 || result.Precision != 0.5 || result.Chance(0.1, 0) >= result.Threshold || result.Chance(0.5, 0) < result.Threshold {
+		t.Errorf("got %+v, %v", result, err)
 	}
 }

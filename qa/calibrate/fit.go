@@ -22,6 +22,9 @@ type Result struct {
 // ErrOutOfReach is wrapped by the error for a target that the trials cannot vouch for.
 var ErrOutOfReach = errors.New("the target cannot be reached")
 
+// ErrTooFew is wrapped by the error for trials with too few answers to learn from.
+var ErrTooFew = errors.New("too few answers")
+
 // Fit learns the chance of being right from trials, by Platt's method. It then finds
 // the lowest threshold at which, with 95% confidence, at least the target share of
 // shown answers is right. A target of 0 asks for no threshold.
@@ -39,7 +42,7 @@ func Fit(trials []Trial, target float64) (Result, error) {
 		return Result{}, fmt.Errorf("the target is at least 0 and below 1, as 0.9 is, not %v", target)
 	}
 	if len(answers) < fewest {
-		return Result{}, fmt.Errorf("the reader answered %d of %d questions, and a calibration needs at least %d answers", len(answers), len(trials), fewest)
+		return Result{}, fmt.Errorf("%w: the reader answered %d of %d questions, and a calibration needs at least %d answers", ErrTooFew, len(answers), len(trials), fewest)
 	}
 	c := platt(answers)
 	slices.SortStableFunc(answers, func(a, b Trial) int { return cmp.Compare(b.chance(c), a.chance(c)) })
@@ -54,6 +57,29 @@ func Fit(trials []Trial, target float64) (Result, error) {
 		result.Threshold = shown[len(shown)-1].chance(c)
 	}
 	result.Coverage, result.Precision = float64(len(shown))/float64(len(trials)), precision(shown)
+	return result, nil
+}
+
+// FitF1 is [Fit] with the threshold at which the trials' F1 is highest, where an
+// unanswerable question scores 1 if no answer is shown. Of equally good thresholds it takes the lowest.
+func FitF1(trials []Trial) (Result, error) {
+	result, err := Fit(trials, 0)
+	if err != nil {
+		return Result{}, err
+	}
+	c := result.Calibration
+	answers := slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return !t.Answered })
+	slices.SortStableFunc(answers, func(a, b Trial) int { return cmp.Compare(b.chance(c), a.chance(c)) })
+	shown, best, sum := 0, math.Inf(-1), 0.0
+	for i, t := range answers {
+		if sum += t.Gain; sum >= best && (i+1 == len(answers) || answers[i+1].chance(c) < t.chance(c)) {
+			shown, best = i+1, sum
+		}
+	}
+	if shown < len(answers) {
+		result.Threshold = (answers[shown-1].chance(c) + answers[shown].chance(c)) / 2
+	}
+	result.Coverage, result.Precision = float64(shown)/float64(len(trials)), precision(answers[:shown])
 	return result, nil
 }
 

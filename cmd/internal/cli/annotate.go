@@ -9,10 +9,6 @@ import (
 	"reflect"
 
 	"github.com/spanqa/spanqa/annotate"
-	"github.com/spanqa/spanqa/backends"
-	"github.com/spanqa/spanqa/datasets"
-	"github.com/spanqa/spanqa/datasets/example"
-	"github.com/spanqa/spanqa/qa/models"
 )
 
 type annotateCommand struct {
@@ -23,14 +19,7 @@ type annotateCommand struct {
 	Refilter bool   `xor:"mode" help:"DOCS is the folder of a run: filter its replies again, without its model."`
 	Correct  string `xor:"mode" placeholder:"SHEET" help:"DOCS is the folder of a run: take back this edited table of its pairs, and write them to the file --out (default: DOCS/corrected.json)."`
 
-	To          []datasets.Format `placeholder:"EXT" help:"Write the pairs as jsonl, parquet, csv, tsv or xlsx too."`
-	Concurrency uint16            `placeholder:"N" help:"How many passages to work on at once. The default suits the model."`
-
-	writingFlags
-	filterFlags
-	llmFlags
-	paceFlags
-	sourceFlags
+	teachingFlags
 }
 
 func (*annotateCommand) Help() string {
@@ -50,57 +39,19 @@ func (c *annotateCommand) Run(ctx context.Context, term *console) error {
 		return usagef("name the run's folder with --out")
 	case c.Refilter:
 		return asUsage(c.refilter(ctx, term))
-	case c.Model == "":
-		return usagef("name the model that is to write the pairs with --model")
 	}
 	return asUsage(c.annotate(ctx, term))
 }
 
 func (c *annotateCommand) annotate(ctx context.Context, term *console) error {
-	setup := c.paceFlags.options()
-	setup.LLM.Style.Lang = c.Lang
-	if err := c.llmFlags.apply(&setup, c.Model); err != nil {
-		return err
-	}
-	client, err := models.OpenClient(c.Model, setup)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	source, err := c.source(c.Docs, term)
-	if err != nil {
-		return err
-	}
-	source.Kind = cmp.Or(source.Kind, example.KindDocument)
-	var read datasets.Report
-	documents := source.Stream(ctx, &read)
-	defer term.noteProblems(&read)
-
-	options := c.options(term)
-	if err := c.writingFlags.apply(ctx, &options, setup.LLM, term); err != nil {
-		return err
-	}
-	if c.DryRun {
-		if c.hasOwnReader() {
-			options.Filters.Off = append(options.Filters.Off, annotate.RoundTrip)
-		}
-		forecast, err := annotate.DryRun(ctx, client, documents, options)
+	return c.teach(ctx, term, c.Docs, c.DryRun, func(l lesson) error {
+		annotator, err := annotate.New(ctx, l.teacher, l.options)
 		if err != nil {
 			return err
 		}
-		return term.printResult(forecast, forecast.String())
-	}
-	closeReader, err := c.openReader(ctx, &options.Filters, client, term)
-	if err != nil {
-		return err
-	}
-	defer closeReader() //nolint:errcheck // the results are already on disk
-	annotator, err := annotate.New(ctx, client, options)
-	if err != nil {
-		return err
-	}
-	report, err := annotator.Run(ctx, documents, c.Out)
-	return errors.Join(err, c.print(report, term))
+		report, err := annotator.Run(ctx, l.documents, c.Out)
+		return errors.Join(err, c.print(report, term))
+	})
 }
 
 func (c *annotateCommand) refilter(ctx context.Context, term *console) error {
@@ -112,36 +63,6 @@ func (c *annotateCommand) refilter(ctx context.Context, term *console) error {
 	defer closeReader() //nolint:errcheck // the results are already on disk
 	report, err := annotate.Refilter(ctx, c.Docs, c.Out, options)
 	return errors.Join(err, c.print(report, term))
-}
-
-func (c *annotateCommand) options(term *console) annotate.Options {
-	return annotate.Options{
-		Filters: annotate.Filters{Off: c.filtersOff(), UALLM: c.UALLM},
-		Formats: c.To, Concurrency: int(c.Concurrency), Progress: term.notes,
-	}
-}
-
-func (c *annotateCommand) hasOwnReader() bool { return c.Reader != "" && c.Reader != c.Model }
-
-// openReader gives the filters the reader that --reader names. It shares the
-// teacher's budget or, if there is no teacher, takes the flags for language models.
-func (c *annotateCommand) openReader(ctx context.Context, filters *annotate.Filters, teacher *backends.Client, term *console) (func() error, error) {
-	if !c.hasOwnReader() {
-		return func() error { return nil }, nil
-	}
-	setup := c.paceFlags.options()
-	setup.Encoder.Progress = term.notes
-	if setup.Client.BudgetOf = teacher; teacher == nil {
-		if err := c.llmFlags.apply(&setup, c.Reader); err != nil {
-			return nil, err
-		}
-	}
-	reader, err := models.OpenReader(ctx, c.Reader, setup)
-	if err != nil {
-		return nil, err
-	}
-	filters.Reader, filters.ReaderName = reader, reader.Name
-	return reader.Close, nil
 }
 
 func (c *annotateCommand) print(report *annotate.Report, term *console) error {

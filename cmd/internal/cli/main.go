@@ -33,6 +33,7 @@ type commands struct {
 	Compare   compareCommand   `cmd:"" help:"Test two runs against each other."`
 	Annotate  annotateCommand  `cmd:"" help:"Turn documents into verified question-answer pairs."`
 	Train     trainCommand     `cmd:"" help:"Train a reader, or tune a language model."`
+	Distill   distillCommand   `cmd:"" help:"Turn documents into a trained reader: annotate, train and score."`
 	Export    exportCommand    `cmd:"" help:"Write a language model as a GGUF file, for llama.cpp."`
 	Data      dataCommand      `cmd:"" help:"Describe, convert and prepare data sets."`
 	Tokens    tokensCommand    `cmd:"" help:"Compare tokenizers on a corpus."`

@@ -1,0 +1,114 @@
+package distill
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spanqa/spanqa/datasets"
+	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/qa/train"
+)
+
+// A Split says how many questions each part has.
+type Split struct {
+	// By is what the pairs were held out by: "document", or "passage" if there are
+	// fewer than ten documents. It is empty if Validation and Test were both given.
+	By         string `json:"by,omitempty"`
+	Generated  int    `json:"generated"` // these two are trained on
+	Labelled   int    `json:"labelled"`
+	Validation int    `json:"validation"`
+	Test       int    `json:"test"`
+	// TestGiven says that the test is the caller's, and not the teacher's.
+	TestGiven bool `json:"test_given"`
+}
+
+type parts struct {
+	Split
+	generated, labelled, validation, test []example.Extractive
+}
+
+// divide holds out of a file of pairs those parts that the options do not bring.
+func (o Options) divide(ctx context.Context, path string) (*parts, error) {
+	set, err := datasets.Source{Path: path, Kind: example.KindExtractive}.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &parts{labelled: o.Labelled, validation: o.Validation, test: o.Test}
+	if p.generated, err = example.As[example.Extractive](set.Examples); err != nil {
+		return nil, err
+	}
+	p.TestGiven = len(o.Test) > 0
+	missing := slices.DeleteFunc([]*[]example.Extractive{&p.validation, &p.test}, func(part *[]example.Extractive) bool { return len(*part) > 0 })
+	if len(missing) > 0 {
+		if err := p.holdOut(missing, o.Annotate.Passages.Seed); err != nil {
+			return nil, err
+		}
+	}
+	p.Generated, p.Labelled, p.Validation, p.Test = len(p.generated), len(p.labelled), len(p.validation), len(p.test)
+	return p, nil
+}
+
+// holdOut moves a tenth of the generated pairs to each of some parts.
+func (p *parts) holdOut(into []*[]example.Extractive, seed uint64) error {
+	const fewestDocuments = 10
+	options := datasets.SplitOptions{Shares: []float64{float64(10 - len(into)), 1, 1}[:1+len(into)], Seed: seed}
+	if p.By = "passage"; len(titles(p.generated)) >= fewestDocuments {
+		p.By, options.GroupBy = "document", "title"
+	}
+	split, err := datasets.Split(p.generated, options)
+	if err != nil {
+		return fmt.Errorf("the pairs are too few to hold some out, so give more documents: %w", err)
+	}
+	p.generated = split[0]
+	for i, part := range into {
+		*part = split[1+i]
+		if p.By == "document" {
+			*part = append(*part, withQuestionsOfOthers(*part, p.generated)...)
+			*part = append(*part, p.takeLabelled(titles(*part))...)
+		}
+	}
+	return nil
+}
+
+// withQuestionsOfOthers asks, of each passage in a part, a question about another document.
+// A teacher writes few questions that truly have no answer, and a threshold cannot be set without any.
+func withQuestionsOfOthers(part, others []example.Extractive) (unanswerable []example.Extractive) {
+	for i, e := range part {
+		if i == 0 || e.Context != part[i-1].Context {
+			e.ID, e.Question, e.Answers = e.ID+"-other", others[i*len(others)/len(part)].Question, nil
+			unanswerable = append(unanswerable, e)
+		}
+	}
+	return unanswerable
+}
+
+// takeLabelled removes the labelled questions on some documents from training, and returns them.
+func (p *parts) takeLabelled(documents map[string]bool) (taken []example.Extractive) {
+	p.labelled = slices.DeleteFunc(slices.Clone(p.labelled), func(e example.Extractive) bool {
+		held := documents[e.Column("title")]
+		if held {
+			taken = append(taken, e)
+		}
+		return held
+	})
+	return taken
+}
+
+func titles(examples []example.Extractive) map[string]bool {
+	all := map[string]bool{}
+	for _, e := range examples {
+		all[e.Column("title")] = true
+	}
+	return all
+}
+
+func (p *parts) data(staged bool) train.Data {
+	data := train.Data{Train: datasets.All(p.generated), HeldOut: datasets.All(p.validation)}
+	if staged && len(p.labelled) > 0 {
+		data.Then = datasets.All(p.labelled)
+	} else {
+		data.Train = train.Mix(data.Train, datasets.All(p.labelled))
+	}
+	return data
+}
