@@ -13,7 +13,7 @@ spanqa data sample "$out/unseen.json" "$out/test.json" --count 1000
 
 spanqa annotate "$out/seen.json" --model "$teacher" --lang en --out "$out/ours" \
 	--sample 280 --max-passage 200 --decoding aligned --thinking none
-spanqa annotate "$out/ours" --refilter --paper --out "$out/paper"
+spanqa annotate "$out/ours" --refilter --uallm --out "$out/paper"
 kept=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["kept"])' <"$out/ours/report.json")
 
 for seed in 1 2 3; do
