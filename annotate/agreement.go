@@ -22,7 +22,7 @@ func (p *Pair) compare(reading Reading, text, tag string) {
 		}
 	case reading.Status == qa.NoAnswer && p.Answer.Text == "":
 	case p.Answer.Text != "" && read.Text != "" && agree(p.Answer, read, tag):
-		if p.Answer.Span.Overlaps(read.Span) && better(read, p.Answer, p.Question, tag) {
+		if reading.Status == qa.Answered && p.Answer.Span.Overlaps(read.Span) && better(read, p.Answer, p.Question, tag) {
 			p.Answer, p.Trimmed = read, true
 		}
 	case reading.Status == qa.Ungrounded || reading.Status == qa.Truncated:

@@ -34,7 +34,8 @@ func (a *aligner) withoutEchoes(answer string) span.Span {
 	if len(a.contentWords(answer[:added.Start])) < shortestEcho {
 		added.Start = 0
 	}
-	if len(a.contentWords(answer[added.End:])) < shortestEcho {
+	// What an ending follows is its subject if it is short, and else a clause that would be left unfinished.
+	if len(a.contentWords(answer[added.End:])) < shortestEcho || len(a.contentWords(added.Of(answer))) > longestTerm {
 		added.End = whole.End
 	}
 	if rest := added.Of(answer); strings.Count(rest, "(") != strings.Count(rest, ")") {
