@@ -60,6 +60,9 @@ type Options struct {
 	Concurrency int
 	// Progress, if set, is shown how far a run has come.
 	Progress io.Writer
+	// Batch sends the calls as batch jobs, which cost half as much and may take a
+	// day. The model must have [backends.Batches]; a reader without them is called as usual.
+	Batch bool
 }
 
 // A Recipe is all that decides a run's replies, and all that it takes to read them.
@@ -129,6 +132,9 @@ func prepare(client *backends.Client, options Options) (*Annotator, error) {
 func (a *Annotator) connect(ctx context.Context) (err error) {
 	if a.model, err = a.client.Model(ctx); err != nil {
 		return err
+	}
+	if err := a.model.Require(backends.Batches); err != nil && a.options.Batch {
+		return fmt.Errorf("%w: %w", ErrOptions, err)
 	}
 	// A reader's checks hold for a writer too, and where one can use a grammar so can the other.
 	if a.teacher, err = qa.NewLLMReader(ctx, a.client, a.readerOptions()); err != nil {

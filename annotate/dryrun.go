@@ -84,6 +84,9 @@ func (a *Annotator) forecast(ctx context.Context, documents iter.Seq2[example.Ex
 	}
 	// The price is that of the mean request, since a very long one may be dearer.
 	price, priced := a.client.Price(a.model)
+	if o.Batch {
+		price = price.InBatch()
+	}
 	mean := backends.Usage{InputTokens: int(input/calls + 0.5), OutputTokens: int(output/calls + 0.5)}
 	e.Usage = backends.Usage{
 		Calls: int(calls), InputTokens: int(input), OutputTokens: int(output),

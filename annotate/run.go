@@ -14,6 +14,7 @@ import (
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/internal/batch"
 	"github.com/spanqa/spanqa/internal/progress"
+	"github.com/spanqa/spanqa/internal/rounds"
 	"github.com/spanqa/spanqa/qa/lang"
 )
 
@@ -32,8 +33,11 @@ var (
 // only for what is new. The report is returned with [ErrIncomplete] and
 // [ErrNothingKept] too; after any other error it is nil.
 func (a *Annotator) Run(ctx context.Context, documents iter.Seq2[example.Example, error], dir string) (*Report, error) {
+	if a.options.Batch {
+		return a.runInBatches(ctx, documents, dir)
+	}
 	r := a.newRun(dir)
-	return r.do(ctx, r.unasked(documents))
+	return a.options.inRounds(ctx, func(ctx context.Context) (*Report, error) { return r.do(ctx, r.unasked(documents)) })
 }
 
 func (a *Annotator) newRun(dir string) *run {
@@ -59,8 +63,12 @@ func (r *run) unasked(documents iter.Seq2[example.Example, error]) iter.Seq2[Rep
 
 // Refilter makes the folder dir of the replies that a run left in the folder from,
 // which may be the same. It needs neither the documents nor their model. Of the
-// options it uses Filters, Formats, Concurrency and Progress. The errors are those of [Annotator.Run].
+// options it uses Filters, Formats, Concurrency, Progress and Batch. The errors are those of [Annotator.Run].
 func Refilter(ctx context.Context, from, dir string, options Options) (*Report, error) {
+	return options.inRounds(ctx, func(ctx context.Context) (*Report, error) { return refilter(ctx, from, dir, options) })
+}
+
+func refilter(ctx context.Context, from, dir string, options Options) (*Report, error) {
 	earlier, err := ReadReport(from)
 	if err != nil {
 		return nil, err
@@ -141,23 +149,32 @@ func isFatal(err error) bool { return backends.Fatal(err) || errors.Is(err, batc
 // paid for is written out.
 func (r *run) outcomes(ctx context.Context, replies iter.Seq2[Reply, error]) iter.Seq2[*outcome, error] {
 	return func(yield func(*outcome, error) bool) {
-		bar, done := progress.Items(r.Progress, "passages", int64(r.total)), int64(0)
+		var bar *progress.Bar
+		if !r.Batch { // which has lines about its jobs instead
+			bar = progress.Items(r.Progress, "passages", int64(r.total))
+		}
 		defer bar.Close()
-		workers := cmp.Or(r.Concurrency, defaultConcurrency)
+		workers, done := cmp.Or(r.Concurrency, defaultConcurrency), int64(0)
 		job := batch.Job[Reply, *outcome]{
 			Do: r.work, Workers: workers, Ahead: 64 * workers,
-			Fatal:    func(error) bool { return true }, // what fails only one passage is in its outcome
+			Fatal:    func(err error) bool { return !errors.Is(err, batch.ErrLater) }, // what fails only one passage is in its outcome
 			Progress: func(batch.Result[Reply, *outcome]) { done++; bar.Set(done) },
 		}
-		first := true
+		first, later := true, false
 		for result, err := range job.Run(ctx, replies) {
 			if isFatal(err) && ctx.Err() == nil && !first {
 				r.stopped = err
 				return
 			}
-			if first = false; !yield(result.Out, err) {
+			if later = later || result.Err != nil; later && err == nil { // this round writes nothing
+				continue
+			}
+			if first = false; !yield(result.Out, err) || err != nil {
 				return
 			}
+		}
+		if err := rounds.Flush(ctx); err != nil {
+			yield(nil, err)
 		}
 	}
 }

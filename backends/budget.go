@@ -45,14 +45,43 @@ func (b *budget) tryReserve(amount float64) (wait <-chan struct{}, err error) {
 	defer b.mu.Unlock()
 	switch {
 	case b.spent+amount > b.limit:
-		return nil, fmt.Errorf("%w: %v of %v is spent, and the next call may cost %v",
-			ErrBudget, Cost{Dollars: b.spent}, Cost{Dollars: b.limit}, Cost{Dollars: amount})
+		return nil, b.refusal(amount)
 	case b.spent+b.reserved+amount > b.limit:
 		return b.settled, nil
 	}
 	b.reserved += amount
 	b.underWay++
 	return nil, nil
+}
+
+func (b *budget) refusal(amount float64) error {
+	return fmt.Errorf("%w: %v of %v is spent, and the next call may cost %v",
+		ErrBudget, Cost{Dollars: b.spent}, Cost{Dollars: b.limit}, Cost{Dollars: amount})
+}
+
+// hold counts the highest possible cost of a request in a batch job as spent. It is
+// no reservation, since other calls would wait for hours for that to be settled.
+func (b *budget) hold(amount float64) error {
+	if b == nil {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.spent+b.reserved+amount > b.limit {
+		return b.refusal(amount)
+	}
+	b.spent += amount
+	return nil
+}
+
+// charge corrects what is spent, when a batch job has ended.
+func (b *budget) charge(amount float64) {
+	if b == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spent = max(b.spent+amount, 0)
 }
 
 // settle replaces a reservation with what the call cost.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spanqa/spanqa/internal/batch"
+	"github.com/spanqa/spanqa/internal/rounds"
 )
 
 // cappedMaxTokens is the limit of a reply under a spending cap, if the request sets none.
@@ -23,15 +24,23 @@ type call struct {
 // A sender has the driver make one attempt.
 type sender func(context.Context, Request) (Reply, error)
 
-// generate makes a call for a written reply, and cuts that to its visible text.
+// generate makes a call for a written reply.
 func (c *Client) generate(ctx context.Context, req Request, send sender) (Reply, error) {
 	return c.do(ctx, call{Request: req}, func(ctx context.Context, sent Request) (Reply, error) {
 		reply, err := send(ctx, sent)
-		if err == nil && !slices.Contains([]Finish{Finished, Truncated, Refused}, reply.Finish) {
-			return reply, &Error{Kind: ErrBadReply, Message: fmt.Sprintf("it ended with the unknown reason %q", reply.Finish)}
+		if err != nil {
+			return reply, err
 		}
-		return cut(reply, req), err
+		return visible(reply, req)
 	})
+}
+
+// visible checks a written reply, and cuts it to its visible text.
+func visible(reply Reply, req Request) (Reply, error) {
+	if !slices.Contains([]Finish{Finished, Truncated, Refused}, reply.Finish) {
+		return reply, &Error{Kind: ErrBadReply, Message: fmt.Sprintf("it ended with the unknown reason %q", reply.Finish)}
+	}
+	return cut(reply, req), nil
 }
 
 // do answers a call from its run's journal or the cache if it can, and otherwise from the model.
@@ -40,8 +49,8 @@ func (c *Client) do(ctx context.Context, call call, send sender) (Reply, error) 
 	if err != nil {
 		return Reply{}, c.named(err)
 	}
-	reply, err := c.journalled(ctx, model, call, func(*batch.Step) (Reply, error) {
-		return c.cachedReply(ctx, model, call, func() (Reply, error) { return c.ask(ctx, model, call, send) })
+	reply, err := c.journalled(ctx, model, call, func(step *batch.Step) (Reply, error) {
+		return c.cachedReply(ctx, model, call, func() (Reply, error) { return c.ask(ctx, step, model, call, send) })
 	})
 	if err != nil {
 		return Reply{}, c.named(err)
@@ -51,14 +60,23 @@ func (c *Client) do(ctx context.Context, call call, send sender) (Reply, error) 
 
 // ask gets a call's reply from the model. A model that nobody knew to reason may
 // spend the whole limit on that, or meet a stop string there. It is then asked
-// again with room to think, which it also gets from then on.
-func (c *Client) ask(ctx context.Context, model Model, call call, send sender) (Reply, error) {
+// again with room to think, which it also gets from then on, except in batch jobs:
+// there a request must be the same in every round.
+func (c *Client) ask(ctx context.Context, step *batch.Step, model Model, call call, send sender) (Reply, error) {
+	mayBatch := step != nil && call.Needs == 0 && model.Can(Batches)
 	once := func() (Reply, error) {
 		sent := call
 		sent.Request = c.adapt(call, model)
+		if mayBatch {
+			if kept, err := c.batched(ctx, step.Part(fmt.Sprint("room to think: ", model.AlwaysThinks)), model, sent); err != nil {
+				return Reply{}, err
+			} else if kept != nil {
+				return visible(kept.reply(), call.Request)
+			}
+		}
 		return retry(ctx, c, func() (Reply, error) { return c.attempt(ctx, model, sent, send) })
 	}
-	model.AlwaysThinks = model.AlwaysThinks || c.thinks.Load()
+	model.AlwaysThinks = model.AlwaysThinks || c.thinks.Load() && !(mayBatch && rounds.Submitting(ctx))
 	first, err := once()
 	reasoned := first.Reasoning != "" || first.Usage.ReasoningTokens > 0
 	if err != nil || !reasoned || call.Request.thinks(model) {

@@ -78,5 +78,8 @@ func unimplemented(driver Driver) Features {
 	if _, ok := driver.(PromptCounter); !ok {
 		features |= Counting
 	}
+	if _, ok := driver.(Batcher); !ok {
+		features |= Batches
+	}
 	return features
 }

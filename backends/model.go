@@ -56,6 +56,7 @@ const (
 	Scoring                       // Client.Score
 	Choosing                      // Client.Choose
 	Counting                      // Client.CountTokens
+	Batches                       // batch jobs, in an evaluation or an annotation
 )
 
 // String names the features in words.
@@ -63,7 +64,7 @@ func (f Features) String() string {
 	var names []string
 	for bit, name := range []string{
 		"raw text completion", "prefilled replies", "grammars", "log-probabilities",
-		"LoRA adapters", "scoring of given text", "option probabilities", "token counts",
+		"LoRA adapters", "scoring of given text", "option probabilities", "token counts", "batch jobs",
 	} {
 		if f&(1<<bit) != 0 {
 			names = append(names, name)

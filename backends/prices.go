@@ -35,6 +35,12 @@ func (p Price) Of(u Usage) float64 {
 	return (input + output) / 1e6
 }
 
+// InBatch returns the price in a batch job, which is half at OpenAI and Anthropic.
+func (p Price) InBatch() Price {
+	p.Input, p.Output, p.CachedInput, p.CacheWrite = p.Input/2, p.Output/2, p.CachedInput/2, p.CacheWrite/2
+	return p
+}
+
 // most returns the highest price that so many tokens can have.
 func (p Price) most(input, output int) float64 {
 	p.Input = max(p.Input, p.CachedInput, p.CacheWrite)

@@ -60,6 +60,7 @@ func (d *Driver) Describe(context.Context) (backends.Model, error) {
 		Provider:     "anthropic",
 		Name:         d.model,
 		Revision:     vendor.Elsewhere(d.api),
+		Features:     backends.Batches,
 		Thinks:       d.family.thinks,
 		AlwaysThinks: d.family.thinks && d.family.off == sdk.ThinkingConfigParamUnion{},
 	}, d.api.Check()

@@ -15,16 +15,19 @@ import (
 
 // Generate implements [backends.Driver].
 func (d *Driver) Generate(ctx context.Context, req backends.Request) (backends.Reply, error) {
-	var (
-		body    []byte
-		message struct { // the SDK's own type is slow to decode
-			Content    []struct{ Text, Thinking string }
-			StopReason sdk.StopReason `json:"stop_reason"`
-			Usage      usage
-		}
-	)
+	var body []byte
 	if _, err := d.messages.New(ctx, d.params(req), option.WithResponseBodyInto(&body)); err != nil {
 		return backends.Reply{}, d.api.Classify(err)
+	}
+	return d.message(body)
+}
+
+// message reads a whole reply.
+func (d *Driver) message(body []byte) (backends.Reply, error) {
+	var message struct { // the SDK's own type is slow to decode
+		Content    []struct{ Text, Thinking string }
+		StopReason sdk.StopReason `json:"stop_reason"`
+		Usage      usage
 	}
 	if err := d.api.Decode(body, &message); err != nil {
 		return backends.Reply{}, err
@@ -114,8 +117,11 @@ func (d *Driver) reply(text, thinking string, reason sdk.StopReason, u usage) (b
 	}}, nil
 }
 
-// statuses are those of the errors that can also come inside a stream.
-var statuses = map[string]int{"invalid_request_error": 400, "billing_error": 402, "rate_limit_error": 429, "api_error": 500, "overloaded_error": 529}
+// statuses are those of the errors that can also come inside a stream or a batch job.
+var statuses = map[string]int{
+	"invalid_request_error": 400, "authentication_error": 401, "billing_error": 402, "permission_error": 403, "not_found_error": 404,
+	"rate_limit_error": 429, "api_error": 500, "overloaded_error": 529,
+}
 
 func refine(failure *backends.Error, body []byte) {
 	var reply struct{ Error struct{ Type string } }

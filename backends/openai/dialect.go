@@ -36,7 +36,7 @@ type dialect struct {
 }
 
 var dialects = map[Dialect]dialect{
-	OpenAI: {domains: []string{"api.openai.com"}, features: backends.Logprobs, seedField: "seed", newLimit: true},
+	OpenAI: {domains: []string{"api.openai.com"}, features: backends.Logprobs | backends.Batches, seedField: "seed", newLimit: true},
 	Azure: {
 		domains:     []string{"openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com"},
 		keyVariable: "AZURE_OPENAI_API_KEY", keyHeader: "Api-Key", seedField: "seed", newLimit: true,
@@ -49,7 +49,7 @@ var dialects = map[Dialect]dialect{
 		seedField: "seed", selfHosted: true,
 	},
 	LlamaCpp:   {features: backends.Logprobs, seedField: "seed", selfHosted: true},
-	Compatible: {seedField: "seed"},
+	Compatible: {features: backends.Batches, seedField: "seed"}, // one without them refuses the first job
 }
 
 // dialectAt returns the dialect of a well-known host.

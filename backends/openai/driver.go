@@ -40,7 +40,10 @@ type Driver struct {
 	model string
 	given Dialect // "" if the server must be asked
 	api   *httpapi.Client
-	chat  sdk.ChatCompletionService
+
+	chat    sdk.ChatCompletionService
+	files   sdk.FileService
+	batches sdk.BatchService
 
 	described  atomic.Pointer[description]
 	rejections httpapi.Rejections
@@ -76,7 +79,7 @@ func New(model string, options Options) *Driver {
 	if id := os.Getenv("OPENAI_PROJECT_ID"); id != "" && d.given == OpenAI {
 		settings = append(settings, option.WithProject(id))
 	}
-	d.chat = sdk.NewChatCompletionService(settings...)
+	d.chat, d.files, d.batches = sdk.NewChatCompletionService(settings...), sdk.NewFileService(settings...), sdk.NewBatchService(settings...)
 	return d
 }
 

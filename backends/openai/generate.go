@@ -63,6 +63,11 @@ func (d *Driver) chatOnce(ctx context.Context, params sdk.ChatCompletionNewParam
 	if _, err := d.chat.New(ctx, params, option.WithResponseBodyInto(&body)); err != nil {
 		return d.sdkFailure(err)
 	}
+	return d.addWhole(draft, body)
+}
+
+// addWhole adds a completion that is not a chunk of one.
+func (d *Driver) addWhole(draft *draft, body []byte) error {
 	if _, err := d.add(draft, body); err != nil {
 		return err
 	}

@@ -19,4 +19,4 @@ variant:
   - {name: letter, method: letter, raw: true}
   - {name: cloze, method: cloze, per: token}
   - {name: open-answers, method: text, data: data/de-lesen.jsonl} # em is the thesis's quasi-exact match
-  - {name: contamination, method: perplexity, metrics: [min_k, perplexity], min_k: 0.2}
+  - {name: contamination, method: perplexity, instruction_lang: null, metrics: [min_k, perplexity], min_k: 0.2}

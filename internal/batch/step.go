@@ -3,9 +3,9 @@ package batch
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -19,8 +19,8 @@ type Step struct {
 // A stepName tells a step from the others of its work.
 type stepName [8]byte
 
-func (n stepName) part(i int) stepName {
-	sum := sha256.Sum256(binary.AppendVarint(n[:], int64(i)))
+func (n stepName) part(name string) stepName {
+	sum := sha256.Sum256(append(n[:], name...))
 	return stepName(sum[:])
 }
 
@@ -40,11 +40,11 @@ func NextStep(ctx context.Context, name func() [sha256.Size]byte) *Step {
 		w.begun = map[stepName]int{}
 	}
 	w.begun[first]++
-	return &Step{w, first.part(w.begun[first])}
+	return &Step{w, first.part(strconv.Itoa(w.begun[first]))}
 }
 
-// Part returns the numbered step within this one.
-func (s *Step) Part(i int) *Step { return &Step{s.work, s.name.part(i)} }
+// Part returns a step within this one.
+func (s *Step) Part(name string) *Step { return &Step{s.work, s.name.part(name)} }
 
 // ID returns 48 hexadecimal digits that are the same in every attempt, for [StepKey].
 func (s *Step) ID() string { return hex.EncodeToString(slices.Concat(s.work.key[:], s.name[:])) }

@@ -61,7 +61,7 @@ func (r Runner) DryRun(ctx context.Context, cells ...Cell) ([]Forecast, error) {
 			return nil, plans[i].named(err)
 		}
 	}
-	return forecasts, nil
+	return forecasts, checkKeys(plans)
 }
 
 func (s *session) forecast(ctx context.Context, p *plan) (Forecast, error) {
@@ -69,7 +69,7 @@ func (s *session) forecast(ctx context.Context, p *plan) (Forecast, error) {
 	m, err := s.model.get(ctx, p.spec())
 	stand := &standIn{}
 	switch {
-	case m != nil && m.Client != nil && (errors.Is(err, backends.ErrAuth) || errors.Is(err, backends.ErrUnreachable)):
+	case m != nil && m.Client != nil && isAbsent(err):
 		m = &openModel{Model: m.Model, about: assumed(m.Client.Name(), p.Method)}
 		f.Notes = append(f.Notes, fmt.Sprint("what the model can do is assumed: ", err))
 	case err != nil:
@@ -78,7 +78,7 @@ func (s *session) forecast(ctx context.Context, p *plan) (Forecast, error) {
 		stand.counter = m.Client
 	}
 	t, err := p.newTask(ctx, stand.in(m))
-	if err != nil {
+	if err = cmp.Or(err, s.checkBatches(m)); err != nil {
 		return f, err
 	}
 	if _, err := p.newScoring(t, nil); err != nil {
@@ -95,6 +95,9 @@ func (s *session) forecast(ctx context.Context, p *plan) (Forecast, error) {
 	}
 	usage, err := p.rehearse(ctx, t)
 	price, known := m.Client.Price(m.about)
+	if s.Batch && m.hasBatches() {
+		price = price.InBatch()
+	}
 	f.Prompt, f.Calls, f.InputTokens, f.MaxOutputTokens = stand.first, usage.Calls, usage.InputTokens, usage.OutputTokens
 	f.MinCost = backends.Cost{Dollars: price.Of(backends.Usage{InputTokens: usage.InputTokens}), Unknown: !known}
 	f.MaxCost = backends.Cost{Dollars: price.Of(usage), Unknown: !known}
@@ -103,7 +106,7 @@ func (s *session) forecast(ctx context.Context, p *plan) (Forecast, error) {
 
 // assumed describes a model that cannot be asked, as one that can do what is wanted of it.
 func assumed(name string, method Method) backends.Model {
-	m := backends.Model{Features: backends.RawText | backends.Adapters | backends.Prefill}
+	m := backends.Model{Features: backends.RawText | backends.Adapters | backends.Prefill | backends.Batches}
 	spec, _, _ := strings.Cut(name, " ") // an address or settings may follow
 	m.Provider, m.Name, _ = strings.Cut(spec, ":")
 	if method != "" {

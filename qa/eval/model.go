@@ -50,11 +50,13 @@ func Use(m Model) Opener {
 // An openModel is a model, and what it says of itself.
 type openModel struct {
 	Model
-	about backends.Model
+	about  backends.Model
+	absent error // why it cannot be called, if about is from an earlier run
 }
 
 func (m *openModel) describe(ctx context.Context) (err error) {
 	switch {
+	case m.absent != nil:
 	case m.Client != nil:
 		m.about, err = m.Client.Model(ctx)
 	case m.Spans == nil && m.Choices == nil:
@@ -74,6 +76,8 @@ func (m *openModel) identity() string {
 	return m.about.String() + "@" + m.about.Revision
 }
 
+func (m *openModel) hasBatches() bool { return m != nil && m.about.Can(backends.Batches) }
+
 // concurrency is how many items the model can usefully work on at once.
 func (m *openModel) concurrency() int {
 	switch {
@@ -90,6 +94,7 @@ func (m *openModel) concurrency() int {
 // A holder keeps the model that was last asked for, so that only one is in memory.
 type holder struct {
 	open  Opener
+	known *knownModels // nil if the model must be there
 	spec  Spec
 	model *openModel
 }
@@ -104,7 +109,7 @@ func (h *holder) get(ctx context.Context, spec Spec) (*openModel, error) {
 		}
 		h.spec, h.model = spec, &openModel{Model: model}
 	}
-	return h.model, h.model.describe(ctx)
+	return h.model, h.known.standIn(spec, h.model, h.model.describe(ctx))
 }
 
 // close ignores errors: the model's results are safe whatever becomes of it.

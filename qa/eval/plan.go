@@ -21,6 +21,7 @@ type plan struct {
 	Cell
 	data    *survey
 	pool    *pool    // empty without shots
+	method  Method   // once it has a task
 	columns []string // to break the results down by
 }
 
@@ -127,7 +128,7 @@ func (p *plan) newTask(ctx context.Context, m *openModel) (t *task, err error) {
 	if err != nil {
 		return nil, err
 	}
-	t.method, t.askers = method, map[variant]asker{}
+	p.method, t.method, t.askers = method, method, map[variant]asker{}
 	for name, shots := range p.shotGroups() {
 		for sample := range max(p.Samples, 1) {
 			if t.askers[variant{sample, name}], err = t.newAsker(sample, shots); err != nil {
@@ -234,7 +235,7 @@ func (p *plan) suitsData(method Method) error {
 	if lack != "" {
 		return badOptions("the method %s needs %s, and the data set is of the kind %s", method, lack, kind)
 	}
-	if p.ClosedBook && method != Text {
+	if p.ClosedBook && method != Text { // the scores would pass for those without a context
 		return badOptions("closed_book is for the method %s, not %s", Text, method)
 	}
 	return nil

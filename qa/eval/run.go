@@ -15,6 +15,7 @@ import (
 	"github.com/spanqa/spanqa/internal/atomicfile"
 	"github.com/spanqa/spanqa/internal/batch"
 	"github.com/spanqa/spanqa/internal/progress"
+	"github.com/spanqa/spanqa/internal/rounds"
 )
 
 // A run is one cell, ready to be asked and scored.
@@ -65,7 +66,7 @@ func (r *run) finish(ctx context.Context) (*Report, error) {
 				r.bar.Note(tally.running())
 			}
 		}
-		return nil
+		return rounds.Flush(ctx)
 	})
 	r.bar.Close()
 	seconds, clockErr := r.clock(time.Since(start))
@@ -90,14 +91,15 @@ func (r *run) clock(elapsed time.Duration) (seconds float64, err error) {
 	return seconds, r.journal.Put(key, seconds)
 }
 
-// outcomes yields every item in order, from the journal or else from the model.
+// outcomes yields every item in order, from the journal or else from the model. It
+// leaves out those that wait for a batch job.
 func (r *run) outcomes(ctx context.Context) iter.Seq2[*outcome, error] {
 	var health health
 	var seen int64
 	job := batch.Job[*item, prediction]{
 		Do: func(ctx context.Context, it *item) (prediction, error) {
 			answer, err := r.ask(ctx, r.task, it)
-			return answer, health.watch(err)
+			return answer, health.watch(ctx, err)
 		},
 		Fatal:   isFatal,
 		Workers: cmp.Or(r.concurrency, r.model.concurrency()),
@@ -114,6 +116,9 @@ func (r *run) outcomes(ctx context.Context) iter.Seq2[*outcome, error] {
 	}
 	answered := func(yield func(*outcome, error) bool) {
 		for result, err := range job.Run(ctx, r.items(ctx)) {
+			if errors.Is(result.Err, batch.ErrLater) {
+				continue
+			}
 			o := &outcome{item: result.In, prediction: result.Out, err: result.Err}
 			if o.err != nil {
 				o.prediction = failure(o.Usage)
@@ -139,7 +144,7 @@ func (r *run) judged(ctx context.Context, answered iter.Seq2[*outcome, error]) i
 		Do: func(ctx context.Context, o *outcome) (verdict, error) {
 			v, err := r.judge.mark(ctx, r.brief(r.task, o.item), o.reply())
 			r.fresh.Add(int64(oneIf[int](err == nil)))
-			return v, health.watch(err)
+			return v, health.watch(ctx, err)
 		},
 		Fatal:   isFatal,
 		Workers: cmp.Or(r.concurrency, r.judgeModel.concurrency()),
@@ -148,6 +153,9 @@ func (r *run) judged(ctx context.Context, answered iter.Seq2[*outcome, error]) i
 	}
 	return func(yield func(*outcome, error) bool) {
 		for result, err := range job.Run(ctx, answered) {
+			if errors.Is(result.Err, batch.ErrLater) {
+				continue
+			}
 			if o := result.In; err == nil {
 				if o.verdict = result.Out; result.Err != nil {
 					o.err, o.verdict.Marks = result.Err, r.judge.noMarks()
@@ -175,9 +183,10 @@ func isFatal(err error) bool { return backends.Fatal(err) || errors.Is(err, errG
 // wait out the retries of every item.
 type health struct{ failuresInARow atomic.Int64 }
 
-func (h *health) watch(err error) error {
+func (h *health) watch(ctx context.Context, err error) error {
 	const patience = 50
-	if !errors.Is(err, backends.ErrUnavailable) && !errors.Is(err, backends.ErrRateLimit) {
+	waited := errors.Is(err, backends.ErrUnavailable) || errors.Is(err, backends.ErrRateLimit)
+	if !waited || rounds.Submitting(ctx) { // the failures of a batch job come all at once
 		h.failuresInARow.Store(0)
 	} else if h.failuresInARow.Add(1) > patience {
 		return fmt.Errorf("%w, %d items in a row: %w", errGaveUp, patience, err)
@@ -188,6 +197,9 @@ func (h *health) watch(err error) error {
 // notes returns what a user should know of a cell before trusting its scores.
 func (p *plan) notes(t *task, m *openModel) []string {
 	notes := slices.Concat(p.data.notes, t.notes)
+	if m.absent != nil {
+		notes = append(notes, "the model could not be reached, so these are its earlier replies, scored anew")
+	}
 	if p.Shots > 0 && p.ShotsFrom == "" {
 		notes = append(notes, "the shots come from the data set itself, though none is its own item's; shots_from names another")
 	}

@@ -90,7 +90,7 @@ func TestWhatDecidesTheRepliesIsNeverMixed(t *testing.T) {
 		"system was unset":             {model, []eval.Cell{{Examples: lockers(4), Style: prompt.Style{System: "Be brief."}}}},
 		`data was "4 examples`:         {model, []eval.Cell{{Examples: append(lockers(3), extractive("3", "It is red.", "Which?", "red"))}}},
 		`is now "test:script@2"`:       {retrained, []eval.Cell{{Examples: lockers(4)}}},
-		"is not this run's":            {model, []eval.Cell{{Examples: lockers(4)}, {Examples: lockers(2)}}},
+		"is not this run's":            {model, []eval.Cell{{Examples: lockers(3)}, {Examples: lockers(2)}}},
 	} {
 		if _, err := runner(test.model, dir).Run(t.Context(), test.cells...); !errors.Is(err, eval.ErrChanged) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

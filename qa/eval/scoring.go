@@ -27,7 +27,7 @@ func (p *plan) newScoring(t *task, j *judge) (*scoring, error) {
 		o.Metrics = p.Metrics
 	}
 	o.Given = slices.Concat(o.Given, j.metrics())
-	if slices.Contains([]Method{Span, Text, Generate, Open}, t.method) {
+	if slices.Contains(writing, t.method) {
 		o.Given = append(o.Given, wellFormed)
 	}
 	o.Lang, o.Rules, o.MinK, o.Seed = p.Lang, cmp.Or(p.Rules, o.Rules), p.MinK, uint64(p.seed())

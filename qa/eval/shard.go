@@ -25,7 +25,7 @@ func (r Runner) Split(ctx context.Context, size int, cells ...Cell) iter.Seq2[Sh
 		defer s.close()
 		plans, err := newPlans(ctx, cells)
 		if err == nil {
-			err = checkFolder(r.Dir, len(plans[0].Place) > 0)
+			err = s.enter(ctx, plans)
 		}
 		if err != nil {
 			yield(Shard{}, err)

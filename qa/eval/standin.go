@@ -17,6 +17,7 @@ const bytesPerToken = 3
 type standIn struct {
 	model   backends.Model
 	counter *backends.Client // nil to estimate
+	failure error            // if set, what every call returns
 
 	mu    sync.Mutex
 	first string
@@ -36,6 +37,9 @@ func (s *standIn) Name() string { return s.model.String() }
 func (s *standIn) Describe(context.Context) (backends.Model, error) { return s.model, nil }
 
 func (s *standIn) CountTokens(ctx context.Context, req backends.Request) (int, error) {
+	if s.failure != nil {
+		return 0, s.failure
+	}
 	if s.counter != nil {
 		return s.counter.CountTokens(ctx, req)
 	}

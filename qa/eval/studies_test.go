@@ -37,6 +37,11 @@ func TestEveryStudyRuns(t *testing.T) {
 				t.Errorf("%s, %s: only %d calls for %d items", file, f.Name, f.Calls, f.Count)
 			}
 		}
+		for _, cell := range cells { // as when flags choose one
+			if _, err := runner(model, "").DryRun(t.Context(), cell); err != nil {
+				t.Errorf("%s: %v", file, err)
+			}
+		}
 		report := mustRun(t, model, t.TempDir(), cells...)
 		if want := eval.Total(forecasts).Count; report.Count != want {
 			t.Errorf("%s: %d items were asked, and %d forecast", file, report.Count, want)

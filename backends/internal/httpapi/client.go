@@ -4,6 +4,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -169,6 +170,7 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	}
 	resp.Body = &boundedBody{
 		ReadCloser: resp.Body,
+		byLine:     req.Context().Value(byLineKey{}) != nil,
 		classify:   func(err error) error { return c.networkFailure(req.Context(), err) },
 	}
 	return resp, nil
@@ -189,15 +191,19 @@ func (c *Client) authorised(req *http.Request) *http.Request {
 	return req
 }
 
-// A boundedBody fails after MaxReply bytes.
+// A boundedBody fails after MaxReply bytes, in all or in one line.
 type boundedBody struct {
 	io.ReadCloser
 	classify func(error) error
 	read     int
+	byLine   bool
 }
 
 func (b *boundedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
+	if b.byLine && bytes.IndexByte(p[:n], '\n') >= 0 {
+		b.read = 0
+	}
 	if b.read += n; b.read > MaxReply {
 		return 0, &backends.Error{Kind: backends.ErrBadReply, Message: fmt.Sprintf("it is larger than %d MiB", MaxReply>>20)}
 	}

@@ -39,6 +39,25 @@ func (c *Client) stream(ctx context.Context, path string, body any, split func(i
 	}
 }
 
+type byLineKey struct{}
+
+// ByLine returns a context in which [MaxReply] limits each line of a reply, for [EachLine].
+func ByLine(ctx context.Context) context.Context { return context.WithValue(ctx, byLineKey{}, true) }
+
+// EachLine calls f with the lines of a response that are not blank, and closes it.
+func EachLine(resp *http.Response, f func(line []byte) error) error {
+	defer resp.Body.Close()
+	for line, err := range filledLines(resp.Body) {
+		if err == nil {
+			err = f(line)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // ReadEvents yields the data of each server-sent event in r.
 func ReadEvents(r io.Reader) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {

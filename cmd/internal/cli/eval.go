@@ -19,6 +19,7 @@ type evalCommand struct {
 	Out         string   `placeholder:"DIR" help:"The run's folder. The same command goes on in it."`
 	Config      string   `placeholder:"F.yaml" help:"Settings, or a grid of them. Flags override it."`
 	DryRun      bool     `help:"Show a prompt, and estimate the tokens and the cost."`
+	Batch       bool     `help:"Send the calls as OpenAI's or Anthropic's batch jobs: half the price, and up to a day."`
 	Concurrency uint16   `placeholder:"N" help:"How many items to ask at once. The default suits the model."`
 
 	gridFlags
@@ -42,7 +43,7 @@ func (c *evalCommand) Run(ctx context.Context, term *console) error {
 	}
 	options := c.options()
 	options.Encoder = encoder.Options{Progress: term.notes}
-	runner := eval.Runner{Open: evalmodels.Opener(options), Dir: c.Out, Concurrency: int(c.Concurrency), Progress: term.notes}
+	runner := eval.Runner{Open: evalmodels.Opener(options), Dir: c.Out, Concurrency: int(c.Concurrency), Progress: term.notes, Batch: c.Batch}
 	if c.DryRun {
 		forecasts, err := runner.DryRun(ctx, cells...)
 		if err != nil {

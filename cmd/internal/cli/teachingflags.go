@@ -16,6 +16,7 @@ import (
 // teachingFlags are all that a command needs to have a teacher annotate documents.
 type teachingFlags struct {
 	To          []datasets.Format `placeholder:"EXT" help:"Write the pairs as jsonl, parquet, csv, tsv or xlsx too."`
+	Batch       bool              `help:"Send the calls as OpenAI's or Anthropic's batch jobs: half the price, and up to a day for each stage."`
 	Concurrency uint16            `placeholder:"N" help:"How many passages to work on at once. The default suits the model."`
 
 	writingFlags
@@ -88,7 +89,7 @@ func (f *teachingFlags) forecast(ctx context.Context, l lesson, term *console) e
 func (f *teachingFlags) options(term *console) annotate.Options {
 	return annotate.Options{
 		Filters: annotate.Filters{Off: f.filtersOff(), UALLM: f.UALLM},
-		Formats: f.To, Concurrency: int(f.Concurrency), Progress: term.notes,
+		Formats: f.To, Concurrency: int(f.Concurrency), Progress: term.notes, Batch: f.Batch,
 	}
 }
 

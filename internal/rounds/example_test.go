@@ -1,0 +1,17 @@
+package rounds_test
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spanqa/spanqa/internal/rounds"
+)
+
+func Example() {
+	err := rounds.Run(context.Background(), rounds.Options{Submit: true}, func(ctx context.Context) error {
+		// Go over the items with this context, each as a batch.Work. Then:
+		return rounds.Flush(ctx)
+	})
+	fmt.Println(err)
+	// Output: <nil>
+}
