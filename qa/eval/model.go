@@ -35,7 +35,7 @@ type Model struct {
 	Spans   qa.Reader       // for the method [Span]
 	Choices qa.ChoiceReader // for the method [Head]
 	// Revision tells the readers from any that would answer otherwise, so that
-	// their results are never mixed. A Client knows its own.
+	// their results are never mixed. Without it, a folder serves only one run. A Client knows its own.
 	Revision string
 
 	Closer io.Closer // may be nil

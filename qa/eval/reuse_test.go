@@ -64,6 +64,20 @@ func TestRescoringNeedsNoServer(t *testing.T) {
 	}
 }
 
+func TestAReaderWithoutARevisionIsNeverTakenForAnEarlierOne(t *testing.T) {
+	reader, err := qa.NewLLMReader(t.Context(), always("red").Client(), qa.LLMOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	runner, cell := eval.Runner{Open: eval.Use(eval.Model{Spans: reader}), Dir: t.TempDir()}, eval.Cell{Examples: lockers(1)}
+	if _, err := runner.Run(t.Context(), cell, cell); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := runner.Run(t.Context(), cell, cell); !errors.Is(err, eval.ErrChanged) || !strings.Contains(err.Error(), "Revision") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAKeyWithNoEffectIsAnError(t *testing.T) {
 	model, quizzes := scorer(func(string) float64 { return -1 }), []example.Example{quiz("a", "1", 2)}
 	model.OnGenerate = always("A").OnGenerate

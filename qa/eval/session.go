@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 type session struct {
 	Runner
 	model, judge holder
+	name         string // which no other session has
 
 	lock    io.Closer         // of a grid's folder
 	earlier map[string]string // the folders of cells that are not this grid's, by identity
@@ -30,7 +32,7 @@ func (r Runner) newSession() *session {
 	if open == nil {
 		open = Use(Model{})
 	}
-	return &session{Runner: r, model: holder{open: open}, judge: holder{open: open}}
+	return &session{Runner: r, model: holder{open: open}, judge: holder{open: open}, name: rand.Text()}
 }
 
 func (s *session) close() {
@@ -195,7 +197,9 @@ func (s *session) ready(ctx context.Context, p *plan) (*run, error) {
 	if r.scoring, err = p.newScoring(r.task, r.judge); err != nil {
 		return nil, err
 	}
-	r.identity = r.identify()
+	if r.identity = r.identify(); r.identity.Model == "" {
+		r.identity.Model = "readers with no Model.Revision, in the run " + s.name
+	}
 	return r, cmp.Or(s.checkBatches(m), s.checkBatches(r.judgeModel))
 }
 
