@@ -39,9 +39,9 @@ type Cleaning struct {
 // questions, spells every ellipsis "...", and deletes questions that contradict
 // each other. A merged example gets the mean of the levels, rounded down.
 // The order of options makes no difference, and contexts are never changed.
-func Clean[T example.Example](examples []T, opts CleanOptions) ([]T, Cleaning, error) {
+func Clean[T example.Example](examples []T, options CleanOptions) ([]T, Cleaning, error) {
 	done := Cleaning{[]string{}, [][]string{}, [][]string{}}
-	scale, err := newLevelScale(examples, opts)
+	scale, err := newLevelScale(examples, options)
 	if err != nil {
 		return nil, done, err
 	}

@@ -55,3 +55,53 @@ func ExampleWriteTo() {
 	}
 	// Output: {"id":"1","question":"Capital of Sweden?","answers":["Stockholm"],"solution":""}
 }
+
+func ExampleClean() {
+	quiz := []example.Choice{
+		{Info: example.Info{ID: "a"}, Question: "Grass is… ", Options: []string{"red", "green"}, Correct: []int{1}},
+		{Info: example.Info{ID: "b"}, Question: "Grass is...", Options: []string{"red", "green"}, Correct: []int{1}},
+	}
+	kept, done, err := datasets.Clean(quiz, datasets.CleanOptions{})
+	fmt.Println(len(kept), kept[0].Question, done.Merged, err)
+	// Output: 1 Grass is... [[a b]] <nil>
+}
+
+// pages returns ten documents, of which two are in Swedish.
+func pages() (all []example.Document) {
+	for i, lang := range strings.Fields("sv sv uk uk uk uk uk uk uk uk") {
+		all = append(all, example.Document{Info: example.Info{ID: fmt.Sprint(i), Meta: map[string]string{"lang": lang}}, Text: fmt.Sprint("Page ", i)})
+	}
+	return all
+}
+
+func ExampleSample() {
+	few, err := datasets.Sample(pages(), datasets.SampleOptions{Count: 4, By: "lang", Seed: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	stats, err := datasets.Describe(datasets.All(few), "lang")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(stats.Groups["sv"].Count, stats.Groups["uk"].Count)
+	// Output: 2 2
+}
+
+func ExampleSplit() {
+	parts, err := datasets.Split(pages(), datasets.SplitOptions{Shares: []float64{80, 20}, Seed: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	train, test := parts[0], parts[1]
+	fmt.Println(len(train), len(test), datasets.Overlap(test, train).Contexts)
+	// Output: 8 2 []
+}
+
+func ExampleDescribe() {
+	stats, err := datasets.Describe(datasets.Source{Path: "testdata/rivers.json"}.Stream(context.Background(), nil), "")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(stats.Kind, stats.Answerable, stats.Unanswerable)
+	// Output: extractive 2 1
+}

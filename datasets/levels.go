@@ -24,16 +24,16 @@ type levelScale struct {
 // smallLevels bounds the numbers that are indexes. The smallest prize is 50.
 const smallLevels = 50
 
-func newLevelScale[T example.Example](examples []T, opts CleanOptions) (levelScale, error) {
-	s := levelScale{column: cmp.Or(opts.LevelColumn, "level"), index: map[string]int{}, names: opts.Levels}
+func newLevelScale[T example.Example](examples []T, options CleanOptions) (levelScale, error) {
+	s := levelScale{column: cmp.Or(options.LevelColumn, "level"), index: map[string]int{}, names: options.Levels}
 	for i, name := range s.names {
 		s.index[name] = i
 	}
 	amounts, units := map[string]int{}, map[string]bool{}
 	for _, e := range examples {
 		level := category(e, s.column)
-		if _, listed := s.index[level]; level != "" && !listed && len(opts.Levels) > 0 {
-			return s, fmt.Errorf("id %q: its %s %q is not among %q", e.About().ID, s.column, level, opts.Levels)
+		if _, listed := s.index[level]; level != "" && !listed && len(options.Levels) > 0 {
+			return s, fmt.Errorf("id %q: its %s %q is not among %q", e.About().ID, s.column, level, options.Levels)
 		}
 		if _, seen := amounts[level]; level != "" && !seen {
 			n, unit := amount(level)
@@ -41,10 +41,10 @@ func newLevelScale[T example.Example](examples []T, opts CleanOptions) (levelSca
 		}
 	}
 	ranked := slices.SortedFunc(maps.Keys(amounts), func(a, b string) int { return cmp.Or(amounts[a]-amounts[b], strings.Compare(a, b)) })
-	if len(opts.Levels) == 0 && len(units) == 1 && amounts[ranked[0]] >= 0 { // A2 and B1, or 500 and 1 Mio, are not on one scale
+	if len(options.Levels) == 0 && len(units) == 1 && amounts[ranked[0]] >= 0 { // A2 and B1, or 500 and 1 Mio, are not on one scale
 		s.rank(ranked, amounts)
 	}
-	return s, checkColumn(examples, opts.LevelColumn)
+	return s, checkColumn(examples, options.LevelColumn)
 }
 
 // rank gives indexes to levels that are numbers, in rising order.

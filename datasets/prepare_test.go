@@ -103,9 +103,9 @@ func TestSample(t *testing.T) {
 	if slices.ContainsFunc(ids(draw(9, 1)), func(id string) bool { return !slices.Contains(got, id) }) {
 		t.Error("a larger sample lacks some of a smaller one")
 	}
-	for _, opts := range []datasets.SampleOptions{{}, {Count: 4}, {Count: 1, By: "subject"}} {
-		if _, err := datasets.Sample(levelled(3), opts); err == nil {
-			t.Errorf("%+v is accepted", opts)
+	for _, options := range []datasets.SampleOptions{{}, {Count: 4}, {Count: 1, By: "subject"}} {
+		if _, err := datasets.Sample(levelled(3), options); err == nil {
+			t.Errorf("%+v is accepted", options)
 		}
 	}
 }
@@ -120,9 +120,9 @@ func TestSplitIsStratified(t *testing.T) {
 			t.Errorf("part %d has %v, want %v", i, got, want)
 		}
 	}
-	for _, opts := range []datasets.SplitOptions{{Shares: []float64{1}}, {Shares: []float64{1, -1}}, {GroupBy: "level"}, {StratifyBy: "subject"}} {
-		if _, err := datasets.Split(levelled(50, 50), opts); err == nil {
-			t.Errorf("%+v is accepted", opts)
+	for _, options := range []datasets.SplitOptions{{Shares: []float64{1}}, {Shares: []float64{1, -1}}, {GroupBy: "level"}, {StratifyBy: "subject"}} {
+		if _, err := datasets.Split(levelled(50, 50), options); err == nil {
+			t.Errorf("%+v is accepted", options)
 		}
 	}
 }

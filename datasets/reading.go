@@ -109,7 +109,10 @@ func (r *reading) readFile(file io.Reader, name, within string) error {
 		Format: format, Encoding: r.Encoding, Sheet: r.Sheet, Headerless: r.fields.ByNumber(), Names: &r.fields,
 		Emit: f.take, Note: func(note string) { r.report.note(name, note) },
 	}
-	err := reader.Read(file)
+	err := reader.Read(r.ctx, file)
+	if err != nil && !errors.Is(err, errStopped) {
+		err = cmp.Or(r.ctx.Err(), err) // libraries take it for damage
+	}
 	if err == nil && f.decoder == nil {
 		err = f.release(true)
 	}

@@ -17,21 +17,21 @@ type SampleOptions struct {
 // Sample draws examples without replacement, and returns them in their order.
 // A category with less than its share gives all it has, and the others make up
 // for it. With one seed, a larger sample contains a smaller one.
-func Sample[T example.Example](examples []T, opts SampleOptions) ([]T, error) {
-	if opts.Count < 1 || opts.Count > len(examples) {
-		return nil, fmt.Errorf("cannot draw %d examples from %d", opts.Count, len(examples))
+func Sample[T example.Example](examples []T, options SampleOptions) ([]T, error) {
+	if options.Count < 1 || options.Count > len(examples) {
+		return nil, fmt.Errorf("cannot draw %d examples from %d", options.Count, len(examples))
 	}
-	if err := checkColumn(examples, opts.By); err != nil {
+	if err := checkColumn(examples, options.By); err != nil {
 		return nil, err
 	}
-	random := rand.New(rand.NewPCG(opts.Seed, 0))
-	queue := groupIndexes(len(examples), func(i int) string { return category(examples[i], opts.By) })
+	random := rand.New(rand.NewPCG(options.Seed, 0))
+	queue := groupIndexes(len(examples), func(i int) string { return category(examples[i], options.By) })
 	for _, members := range queue {
 		shuffle(random, members)
 	}
 	shuffle(random, queue) // decides who gets the remainder
 	var drawn []int
-	for len(drawn) < opts.Count {
+	for len(drawn) < options.Count {
 		members := queue[0]
 		drawn, queue = append(drawn, members[0]), queue[1:]
 		if len(members) > 1 {

@@ -75,11 +75,11 @@ type Labels string
 
 // The ways to name an option.
 const (
-	Letters         = Labels(layout.Latin)    // A, B, C
-	CyrillicLetters = Labels(layout.Cyrillic) // А, Б, В
-	OptionText      = Labels(layout.ByText)
-	FromZero        = Labels(layout.FromZero)
-	FromOne         = Labels(layout.FromOne)
+	Latin      = Labels(layout.Latin)    // A, B, C
+	Cyrillic   = Labels(layout.Cyrillic) // А, Б, В
+	OptionText = Labels(layout.ByText)
+	FromZero   = Labels(layout.FromZero)
+	FromOne    = Labels(layout.FromOne)
 )
 
 var (
@@ -89,7 +89,7 @@ var (
 	ErrAmbiguousLabels = layout.ErrAmbiguous
 )
 
-// Open reads the data set at path. It is short for [Source.Load].
+// Open reads the data set at path. It is short for [Source.Load], which can also be cancelled.
 func Open(path string) (*Set, error) { return Source{Path: path}.Load(context.Background()) }
 
 // Load reads the whole data set.

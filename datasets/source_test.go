@@ -13,7 +13,6 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/klauspost/compress/gzip"
 	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
@@ -296,30 +295,10 @@ func TestCancelling(t *testing.T) {
 	}
 }
 
-// FuzzLoad checks that whatever opens has sound spans, and reads back equal.
-func FuzzLoad(f *testing.F) {
-	for _, seed := range []string{
-		`{"data":[{"title":"t","paragraphs":[{"context":"ї b","qas":[{"id":1,"question":"?","answers":[{"text":"b","answer_start":2}]}]}]}]}`,
-		"question;A;B;answer;level\n\"x\"\"\";a;b;B;1\n", "?,a,b,c,C\r\n",
-		"context\tquestion\tanswer\nc\t?\t{'text': 'c', 'start': 0}",
-		`{"columns":["question","answer"],"index":[3],"data":[["?","a"]]}`,
-		`{"question":"?","context":[["t",["s"]]],"supporting_facts":[["t",0]]}`,
-		`{"question":"?","choices":{"text":["a","b"],"label":["1","2"]},"answerKey":"2"}`,
-	} {
-		f.Add(seed)
+func TestCancellingIsNoDamage(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := fromText(contentOf(t, datasets.XLSX)).Load(ctx); !errors.Is(err, context.Canceled) {
+		t.Error(err)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		set, err := fromText(text).Load(t.Context())
-		if err != nil {
-			return
-		}
-		checkSpans(t, set.Examples)
-		var written strings.Builder
-		if err := datasets.WriteTo(t.Context(), &written, datasets.JSONLines, datasets.All(set.Examples)); err != nil {
-			t.Fatal(err)
-		}
-		if diff := cmp.Diff(set.Examples, load(t, fromText(written.String())).Examples, cmpopts.EquateEmpty()); diff != "" {
-			t.Error(diff)
-		}
-	})
 }

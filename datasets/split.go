@@ -27,14 +27,14 @@ type SplitOptions struct {
 
 // Split divides examples into parts, each in the order of the set. A part misses
 // its share by about one group at most. It is an error if a part would be empty.
-func Split[T example.Example](examples []T, opts SplitOptions) ([][]T, error) {
-	shares, err := fractions(opts.Shares)
-	if err = cmp.Or(err, checkColumn(examples, opts.GroupBy), checkColumn(examples, opts.StratifyBy)); err != nil {
+func Split[T example.Example](examples []T, options SplitOptions) ([][]T, error) {
+	shares, err := fractions(options.Shares)
+	if err = cmp.Or(err, checkColumn(examples, options.GroupBy), checkColumn(examples, options.StratifyBy)); err != nil {
 		return nil, err
 	}
 	taskOf := tasks(foldText)
 	groups := groupIndexes(len(examples), func(i int) task {
-		if value := category(examples[i], opts.GroupBy); value != "" {
+		if value := category(examples[i], options.GroupBy); value != "" {
 			return task{options: value}
 		}
 		t := taskOf(partsOf(examples[i]))
@@ -43,8 +43,8 @@ func Split[T example.Example](examples []T, opts SplitOptions) ([][]T, error) {
 		}
 		return t
 	})
-	shuffle(rand.New(rand.NewPCG(opts.Seed, 0)), groups)
-	strata := groupIndexes(len(groups), func(i int) string { return category(examples[groups[i][0]], opts.StratifyBy) })
+	shuffle(rand.New(rand.NewPCG(options.Seed, 0)), groups)
+	strata := groupIndexes(len(groups), func(i int) string { return category(examples[groups[i][0]], options.StratifyBy) })
 
 	// Each group goes to the part that is furthest behind. Its own size has no say,
 	// or the small parts would get only small groups.

@@ -2,6 +2,7 @@ package predictions
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -139,5 +140,5 @@ func (f File) readTable(in io.Reader, format string, visit func(row) error) erro
 			return visit(row{value: &record.Value{Kind: record.Object, Items: r.Fields}, line: r.Line})
 		},
 	}
-	return reader.Read(in)
+	return reader.Read(context.Background(), in)
 }

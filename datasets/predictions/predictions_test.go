@@ -38,6 +38,14 @@ func Example() {
 	// Output: 0.5 [b] [c] <nil>
 }
 
+func ExamplePairs() {
+	set := predictions.Pairs(file("pairs.csv", "prediction,reference\nKyiv,Kiev\n"))
+	for item, err := range set.All() {
+		fmt.Println(item.Prediction, item.References, err)
+	}
+	// Output: Kyiv [Kiev] <nil>
+}
+
 // describe returns each item as prediction=references, or else the error.
 func describe(set *predictions.Set, err error) string {
 	if err != nil {

@@ -3,6 +3,7 @@
 package archive
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -67,14 +68,15 @@ func (f *inflater) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// WithRandomAccess calls read on file if that is a file on disk, and else on a temporary copy of content.
-func WithRandomAccess(file, content io.Reader, read func(*io.SectionReader) error) error {
+// WithRandomAccess calls read on file if that is a file on disk, and else on a temporary
+// copy of content. Reading fails once ctx ends, as much may be read before the first record.
+func WithRandomAccess(ctx context.Context, file, content io.Reader, read func(*io.SectionReader) error) error {
 	if file, ok := file.(interface {
 		fs.File
 		io.ReaderAt
 	}); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return read(io.NewSectionReader(file, 0, info.Size()))
+			return read(io.NewSectionReader(cancellable{ctx, file}, 0, info.Size()))
 		}
 	}
 	temp, err := NewTemp()
@@ -89,7 +91,19 @@ func WithRandomAccess(file, content io.Reader, read func(*io.SectionReader) erro
 	if !errors.Is(err, io.EOF) {
 		return err
 	}
-	return read(io.NewSectionReader(temp, 0, size))
+	return read(io.NewSectionReader(cancellable{ctx, temp}, 0, size))
+}
+
+type cancellable struct {
+	ctx  context.Context
+	file io.ReaderAt
+}
+
+func (c cancellable) ReadAt(p []byte, offset int64) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.file.ReadAt(p, offset)
 }
 
 // A Temp is a file that is gone once it is closed.

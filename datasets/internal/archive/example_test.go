@@ -1,6 +1,7 @@
 package archive_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -9,7 +10,7 @@ import (
 )
 
 func ExampleWithRandomAccess() {
-	err := archive.WithRandomAccess(nil, strings.NewReader("PAR1 ... PAR1"), func(file *io.SectionReader) error {
+	err := archive.WithRandomAccess(context.Background(), nil, strings.NewReader("PAR1 ... PAR1"), func(file *io.SectionReader) error {
 		end := make([]byte, 4)
 		_, err := file.ReadAt(end, file.Size()-4)
 		fmt.Println(string(end))

@@ -5,6 +5,7 @@ package container
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -75,7 +76,7 @@ type Reader struct {
 }
 
 // Read passes every record of file to Emit.
-func (r *Reader) Read(file io.Reader) error {
+func (r *Reader) Read(ctx context.Context, file io.Reader) error {
 	r.questions = map[string]bool{}
 	buffered := bufio.NewReader(file)
 	if magic(buffered, "\x1f\x8b") {
@@ -88,9 +89,9 @@ func (r *Reader) Read(file io.Reader) error {
 	}
 	switch {
 	case magic(buffered, "PAR1") && r.Format != Text:
-		return archive.WithRandomAccess(file, buffered, r.readParquet)
+		return archive.WithRandomAccess(ctx, file, buffered, r.readParquet)
 	case magic(buffered, "PK\x03\x04"):
-		return archive.WithRandomAccess(file, buffered, r.readWorkbook)
+		return archive.WithRandomAccess(ctx, file, buffered, r.readWorkbook)
 	case magic(buffered, "\xd0\xcf\x11\xe0"):
 		return errors.New("this is an old or a password-protected Office file: save it as plain xlsx or CSV")
 	case r.Format == Parquet, r.Format == XLSX:

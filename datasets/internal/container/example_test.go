@@ -1,6 +1,7 @@
 package container_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -14,7 +15,7 @@ func ExampleReader() {
 		fmt.Println(&record.Value{Kind: record.Object, Items: r.Fields})
 		return r.Err
 	}}
-	fmt.Println(reader.Read(strings.NewReader(`{"context": "c", "qas": [{"question": "Who?"}, {"question": "Why?"}]}`)))
+	fmt.Println(reader.Read(context.Background(), strings.NewReader(`{"context": "c", "qas": [{"question": "Who?"}, {"question": "Why?"}]}`)))
 	// Output:
 	// {"question":"Who?","context":"c"}
 	// {"question":"Why?","context":"c"}
