@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"unicode/utf8"
 
 	"github.com/spanqa/spanqa/internal/charset"
 )
@@ -53,4 +54,18 @@ func TestUndecodableBytesAreAnError(t *testing.T) {
 	if _, err := charset.ReadAll(strings.NewReader("a"), "klingon"); err == nil {
 		t.Error("an unknown encoding was accepted")
 	}
+}
+
+// FuzzReadAll checks that UTF-8 comes through as it is, and that nothing else does, wherever a read ends.
+func FuzzReadAll(f *testing.F) {
+	f.Add("ї\uFFFD\n", uint16(4094))
+	f.Add("\xff\xfea\x00\x00\xd8", uint16(0))
+	f.Fuzz(func(t *testing.T, text string, pad uint16) {
+		text = strings.Repeat(" ", int(pad%9000)) + text
+		got, err := charset.ReadAll(iotest.HalfReader(strings.NewReader(text)), "")
+		marked := strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") || strings.HasPrefix(text, "\x00\x00\xfe\xff")
+		if !utf8.ValidString(got) || !marked && (err == nil && got == strings.TrimPrefix(text, "\uFEFF")) != utf8.ValidString(text) {
+			t.Errorf("got %q, %v", strings.TrimSpace(got), err)
+		}
+	})
 }
