@@ -87,9 +87,6 @@ func TestRealEqualsPython(t *testing.T) {
 			for n, expected := range readEncodings(t, job.Out, texts[:job.Count]) {
 				text, got := texts[n], tok.Encode(texts[n])
 				if n < len(texts)-len(natural) {
-					if name == "o200k" && corpus.NewerThanGo(text) {
-						continue
-					}
 					if pythonShiftsOffsets(name, text) {
 						expected.Spans = got.Spans
 					}

@@ -3,7 +3,7 @@
 //
 // It reads tokenizer.json (WordPiece, BPE, Unigram and WordLevel models), and the
 // vocab.txt, vocab.json with merges.txt, or SentencePiece model that older
-// repositories ship alone. Ids and offsets are those of Python's tokenizers,
+// repositories ship alone, and .tiktoken files. Ids and offsets are those of Python's tokenizers,
 // except that text which spells a special token, such as "[SEP]" or "</s>",
 // stays text, and that nothing is ever truncated or padded.
 package tokenizer
