@@ -87,7 +87,8 @@ class ByLength(torch.utils.data.Sampler):
 
 def collate(rows: list[Record], task: str, config: hf.PretrainedConfig) -> Batch:
     def pad(lists: list[list[int]], value: int) -> torch.Tensor:
-        return torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, lists)), batch_first=True, padding_value=value)
+        width = -(-max(map(len, lists)) // 8) * 8  # each new shape costs the kernels time and memory
+        return torch.tensor([numbers + [value] * (width - len(numbers)) for numbers in lists])
 
     def inputs(field: str) -> list[list[int]]:  # rows with fewer options than others repeat their first
         return [tokens for row in rows for tokens in row[field] + row[field][:1] * (most - len(row[field]))]
@@ -101,6 +102,7 @@ def collate(rows: list[Record], task: str, config: hf.PretrainedConfig) -> Batch
         return batch | {"start_positions": labels[:, 0], "end_positions": labels[:, 1]}
     if task == "choice":
         batch = {name: tensor.unflatten(0, (len(rows), most)) for name, tensor in batch.items()}
+        labels = labels[:, :most]
     return batch | {"labels": labels}
 
 
