@@ -74,7 +74,7 @@ type Settings struct {
 	// they are instructions, and are sent as they stand.
 	ReaderPrompt bool `json:"reader_prompt,omitempty"`
 
-	// KeyPhrases, for [Text], puts each document's column "key_phrases" before it: see [AddKeyPhrases].
+	// KeyPhrases, for [Text], puts each document's column "key_phrases" before it. Package annotate writes them.
 	KeyPhrases bool `json:"key_phrases,omitempty"`
 	// CutMiddle makes a long document one row of its two ends. By default it is learnt whole, in several.
 	CutMiddle bool `json:"cut_middle,omitempty"`

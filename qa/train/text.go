@@ -41,7 +41,7 @@ func (c *continuer) rows(d example.Document) (rows []row, _ Reason) {
 	}
 	lead, encode := c.prefix, c.plain
 	if c.settings.KeyPhrases {
-		phrases := extract.List(d.Column(keyPhrasesColumn))
+		phrases := extract.List(d.Column("key_phrases"))
 		if len(phrases) == 0 {
 			return nil, NoKeyPhrases
 		}

@@ -1,15 +1,11 @@
 package train
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/spanqa/spanqa/backends"
-	"github.com/spanqa/spanqa/backends/backendtest"
 	"github.com/spanqa/spanqa/datasets/example"
-	"github.com/spanqa/spanqa/prompt"
 )
 
 func document(text, phrases string) example.Document {
@@ -51,20 +47,5 @@ func TestTextRows(t *testing.T) {
 		if diff := cmp.Diff(c.want, spell(rows)); diff != "" || reason != c.reason || err != nil {
 			t.Errorf("%s: %q, %v\n%s", name, reason, err, diff)
 		}
-	}
-}
-
-func TestAddKeyPhrasesAsksOnlyWhereTheyAreMissing(t *testing.T) {
-	client := backends.New(backendtest.Replies("1. boats\n2. the quay", ""), backends.Options{})
-	var got []string
-	documents := stream(document(strings.Repeat("ї", 5000), ""), document("Text", "own"), document("Text", ""))
-	for e, err := range AddKeyPhrases(t.Context(), client, prompt.Style{}, documents) {
-		if err != nil {
-			t.Fatal(err)
-		}
-		got = append(got, e.About().Column("key_phrases"))
-	}
-	if diff := cmp.Diff([]string{`["boats","the quay"]`, "own", ""}, got); diff != "" {
-		t.Error(diff)
 	}
 }

@@ -54,9 +54,6 @@ func (c *trainCommand) Run(ctx context.Context, term *console) error {
 	if c.HeldOut != "" {
 		data.HeldOut = c.examples(ctx, term, c.HeldOut)
 	}
-	for _, set := range []*train.Examples{&data.Train, &data.Then, &data.HeldOut} {
-		*set = c.withKeyPhrases(ctx, *set, c.Out)
-	}
 	report, err := trainer.Run(ctx, data, c.Out)
 	if err != nil {
 		return err

@@ -1,15 +1,11 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
 
-	"github.com/spanqa/spanqa/backends"
-	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/prompt"
-	"github.com/spanqa/spanqa/qa/models"
 	"github.com/spanqa/spanqa/qa/train"
 )
 
@@ -33,39 +29,17 @@ type tuneFlags struct {
 	AlwaysAnswer bool   `group:"The task instruct" help:"Do not tell the model that a context may lack the answer."`
 	StepByStep   bool   `group:"The task instruct" help:"Ask for reasoning, and learn the examples' solutions."`
 
-	KeyPhrases   bool   `group:"The task text" help:"Put each document's column \"key_phrases\" before it."`
-	KeyPhrasesBy string `group:"The task text" placeholder:"M" help:"The same, with a language model to write them where they are missing."`
-	CutMiddle    bool   `group:"The task text" help:"Keep only the two ends of a long document. By default it is learnt whole, in several rows."`
+	KeyPhrases bool `group:"The task text" help:"Put each document's column \"key_phrases\" before it, as annotate --task key_phrases writes it."`
+	CutMiddle  bool `group:"The task text" help:"Keep only the two ends of a long document. By default it is learnt whole, in several rows."`
 }
 
 func (f tuneFlags) apply(s *train.Settings) {
 	s.LoRA = train.LoRA{Rank: f.Rank, Alpha: f.Alpha, Dropout: f.Dropout, Targets: f.Targets}
 	s.AllWeights, s.MaxTokens, s.PromptLoss = f.AllWeights, f.MaxTokens, f.PromptLoss
-	s.Style, s.ChatTemplate, s.ReaderPrompt = f.style(), f.ChatTemplate, f.ReaderPrompt
-	s.KeyPhrases, s.CutMiddle = f.KeyPhrases || f.KeyPhrasesBy != "", f.CutMiddle
-}
-
-func (f tuneFlags) style() prompt.Style {
-	return prompt.Style{
+	s.ChatTemplate, s.ReaderPrompt, s.KeyPhrases, s.CutMiddle = f.ChatTemplate, f.ReaderPrompt, f.KeyPhrases, f.CutMiddle
+	s.Style = prompt.Style{
 		Lang: f.Lang, InstructionLang: f.InstructionLang, System: f.System, Instruction: f.Instruction,
 		AlwaysAnswer: f.AlwaysAnswer, StepByStep: f.StepByStep,
-	}
-}
-
-// withKeyPhrases has --key-phrases-by's model add to the documents. It is open only while they
-// are read, so that it leaves the GPU to the training. Its replies are kept in the job's folder.
-func (f tuneFlags) withKeyPhrases(ctx context.Context, documents train.Examples, dir string) train.Examples {
-	if f.KeyPhrasesBy == "" || documents == nil {
-		return documents
-	}
-	return func(yield func(example.Example, error) bool) {
-		client, err := models.OpenClient(f.KeyPhrasesBy, models.Options{Client: backends.Options{CacheDir: filepath.Join(dir, "key-phrases")}})
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer client.Close()
-		train.AddKeyPhrases(ctx, client, f.style(), documents)(yield)
 	}
 }
 
