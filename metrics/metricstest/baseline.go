@@ -28,6 +28,7 @@ type baselineFile struct {
 // Baseline checks that no score of report is worse than the one stored at path by
 // more than tolerance, and that both were measured the same way on equally many
 // items. Scores that have got better pass, and are logged.
+// The report may come from [metrics.Corpus], or from eval.Report.Scores.
 //
 // To store the report instead, run the test with SPANQA_UPDATE_BASELINE=1.
 func Baseline(t T, path string, report metrics.Report, tolerance float64) bool {
@@ -102,7 +103,7 @@ func load(path string) (metrics.Report, error) {
 }
 
 func store(path string, report metrics.Report) error {
-	if report.Count == 0 {
+	if report.Count == 0 || len(report.Metrics) == 0 { // which every later report would be up to
 		return metrics.ErrNoItems
 	}
 	data, err := json.MarshalIndent(baselineFile{formatVersion, report}, "", "  ")

@@ -19,7 +19,7 @@ import (
 type Report struct {
 	Format int     `json:"format"`
 	Place  []Label `json:"place,omitempty"`
-	Folder string  `json:"folder,omitempty"` // within the grid's
+	Folder string  `json:"folder,omitempty"` // a cell's, within the grid's; join the two for [Compare]
 
 	// Count is the number of items asked, whatever became of them. Unscored is how
 	// many have no known answer. DroppedShots is how many lost shots for lack of room.
@@ -51,6 +51,20 @@ type Report struct {
 	Prompt   string           `json:"prompt,omitempty"` // the first item's
 
 	Cells []*Report `json:"cells,omitempty"`
+}
+
+// Scores returns a cell's scores without their intervals, as metricstest.Baseline takes them.
+func (r *Report) Scores() metrics.Report {
+	scores := metrics.Report{Count: r.Count - r.Unscored, Metrics: map[string]metrics.Score{}}
+	for name, estimate := range r.Metrics {
+		scores.Metrics[name] = estimate.Score
+	}
+	for status, n := range r.Statuses {
+		if status != qa.Answered && status != qa.NoAnswer {
+			scores.Failed += n
+		}
+	}
+	return scores
 }
 
 // A Group is the items that have one value in a column.
