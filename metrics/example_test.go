@@ -12,10 +12,14 @@ func Example() {
 	fmt.Println(metrics.ExactMatch("«Кобзар»", "кобзар"))
 	fmt.Println(metrics.F1("on the sea", "the Black Sea", "Odesa"))
 	fmt.Println(metrics.ROUGE1("Київ", "Київ"), metrics.ROUGE1("Bär", "Bör"))
+	fmt.Println(metrics.ROUGE2("a red door", "a red gate"), metrics.ROUGEL("a b c d", "a c b d"))
+	fmt.Printf("%.2f %.2f\n", metrics.BLEU("the ferry leaves", "the ferry leaves at noon"), metrics.ChrF("ferry", "ferry"))
 	// Output:
 	// 1
 	// 0.5
 	// 1 0
+	// 0.5 0.75
+	// 0.51 1.00
 }
 
 func ExampleCorpus() {
