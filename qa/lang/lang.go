@@ -55,15 +55,16 @@ type Language struct {
 	Grammar    Grammar    `json:"grammar"`
 	Annotation Annotation `json:"annotation"`
 
-	builtIn bool
-	folded  foldCache
+	signature string // empty for a user's file
+	folded    foldCache
 }
 
-// Signature names the rules by which l compares and splits texts. That is its tag
-// if it is built in, and otherwise the tag and a hash of them, such as "ga#5f3a9c01".
+// Signature names the rules by which l compares and splits texts. That is its tag if it
+// is built in, the tag and a hash such as "ga#5f3a9c01" for a file of your own, and
+// "ga#general" without a file, so that adding one later changes no signature's scores.
 func (l *Language) Signature() string {
-	if l.builtIn || l.Tag == "" {
-		return l.Tag
+	if l.signature != "" || l.Tag == "" {
+		return l.signature
 	}
 	hash := fnv.New32a()
 	fmt.Fprintf(hash, "%q %t", []any{l.Script, l.Letters, l.Articles, l.ArticlePrefixes, l.Abbreviations, l.Equivalents, l.OptionalMarks}, l.OrdinalDot)

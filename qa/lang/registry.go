@@ -67,11 +67,11 @@ func Tags() []string {
 func builtIn(base string) *Language {
 	if data, err := files.ReadFile("data/" + base + ".json"); err == nil {
 		if l, err := Parse(data); err == nil { // a test parses every file
-			l.builtIn = true
+			l.signature = base
 			return l
 		}
 	}
-	return &Language{Tag: base, builtIn: true}
+	return &Language{Tag: base, signature: base + "#general"}
 }
 
 // baseOf returns the language that a tag names, without script or region.
