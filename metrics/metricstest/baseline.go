@@ -18,10 +18,10 @@ import (
 // updateVariable is the environment variable that makes Baseline store reports.
 const updateVariable = "SPANQA_UPDATE_BASELINE"
 
-const formatVersion = 1
+const format = 1
 
 type baselineFile struct {
-	Version int `json:"version"`
+	Format int `json:"format"`
 	metrics.Report
 }
 
@@ -96,8 +96,8 @@ func load(path string) (metrics.Report, error) {
 	if err := json.Unmarshal([]byte(text), &file); err != nil {
 		return metrics.Report{}, fmt.Errorf("%s: %w", path, err)
 	}
-	if file.Version != formatVersion {
-		return metrics.Report{}, fmt.Errorf("%s has format version %d, not %d", path, file.Version, formatVersion)
+	if file.Format != format {
+		return metrics.Report{}, fmt.Errorf("%s has format %d, not %d", path, file.Format, format)
 	}
 	return file.Report, nil
 }
@@ -106,7 +106,7 @@ func store(path string, report metrics.Report) error {
 	if report.Count == 0 || len(report.Metrics) == 0 { // which every later report would be up to
 		return metrics.ErrNoItems
 	}
-	data, err := json.MarshalIndent(baselineFile{formatVersion, report}, "", "  ")
+	data, err := json.MarshalIndent(baselineFile{format, report}, "", "  ")
 	if err != nil {
 		return err
 	}

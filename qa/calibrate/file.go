@@ -8,18 +8,18 @@ import (
 	"github.com/spanqa/spanqa/internal/charset"
 )
 
-const formatVersion = 1
+const format = 1
 
 type file struct {
-	Version int    `json:"version"`
-	Reader  string `json:"reader"`
+	Format int    `json:"format"`
+	Reader string `json:"reader"`
 	Result
 }
 
 // Save writes a result to a file. The reader is any text that identifies the
 // model and the way it was asked: [Load] wants the same.
 func Save(path, reader string, result Result) error {
-	data, err := json.MarshalIndent(file{formatVersion, reader, result}, "", "  ")
+	data, err := json.MarshalIndent(file{format, reader, result}, "", "  ")
 	if err != nil {
 		return err
 	}
@@ -37,8 +37,8 @@ func Load(path, reader string) (Result, error) {
 	switch err := json.Unmarshal([]byte(text), &f); {
 	case err != nil:
 		return Result{}, fmt.Errorf("%s is not a calibration: %w", path, err)
-	case f.Version != formatVersion:
-		return Result{}, fmt.Errorf("%s is not a calibration of version %d", path, formatVersion)
+	case f.Format != format:
+		return Result{}, fmt.Errorf("%s is not a calibration of format %d", path, format)
 	case f.Threshold < 0 || f.Threshold > 1:
 		return Result{}, fmt.Errorf("%s is not a calibration: its threshold must be from 0 to 1", path)
 	case f.Reader != reader:

@@ -21,12 +21,12 @@ const (
 	storeFolder  = "spanqa-index.bleve"
 )
 
-// formatVersion changes with the layout of the store, and with the terms or parts that a text gives.
-const formatVersion = 1
+// format changes with the layout of the store, and with the terms or parts that a text gives.
+const format = 1
 
 type manifest struct {
-	Version int    `json:"version"`
-	Lang    string `json:"lang"`
+	Format int    `json:"format"`
+	Lang   string `json:"lang"`
 }
 
 // Exists reports whether an index was made in a folder. Unlike [Open], it writes nothing there.
@@ -60,7 +60,7 @@ func (x *Index) openDir(dir, tag string, rebuild bool) (string, error) {
 	if err := x.create(storePath); err != nil {
 		return "", err
 	}
-	fresh, _ := json.Marshal(manifest{formatVersion, tag}) // it has nothing that could fail
+	fresh, _ := json.Marshal(manifest{format, tag}) // it has nothing that could fail
 	return tag, atomicfile.WriteBytes(manifestPath, fresh)
 }
 
@@ -82,8 +82,8 @@ func (x *Index) reopen(saved []byte, storePath, tag string) (_ string, err error
 	switch err := json.Unmarshal(saved, &m); {
 	case err != nil:
 		return "", fmt.Errorf("%s: %w", manifestFile, err)
-	case m.Version != formatVersion:
-		return "", fmt.Errorf("its format is version %d, and this spanqa reads version %d", m.Version, formatVersion)
+	case m.Format != format:
+		return "", fmt.Errorf("it has format %d, and this version reads only %d", m.Format, format)
 	case tag != "" && tag != m.Lang:
 		return "", fmt.Errorf("it was made for the language %q, not %q", m.Lang, tag)
 	}

@@ -30,7 +30,7 @@ func TestAnIndexOnDiskKeepsItsLanguageAndHasOneUser(t *testing.T) {
 
 func TestADamagedIndexIsRebuiltOnlyOnRequest(t *testing.T) {
 	for name, content := range map[string]string{
-		"spanqa-index.json": `{"version": 99}`, "spanqa-index.bleve/root.bolt": "rubbish",
+		"spanqa-index.json": `{"format": 99}`, "spanqa-index.bleve/root.bolt": "rubbish",
 	} {
 		dir := t.TempDir()
 		check(t, open(t, search.Options{Dir: dir}, qa.Passage{ID: "a", Text: "key"}).Close())

@@ -54,7 +54,7 @@ func (t *Trainer) Run(ctx context.Context, data Data, dir string) (*Report, erro
 	j := &job{
 		Trainer: t, dir: dir, work: filepath.Join(dir, "unfinished"),
 		recipe: recipe{Task: o.Task, Base: t.base.name, Revision: t.base.revision, Settings: o.Settings, Processes: max(o.Processes, 1)},
-		report: Report{Version: reportVersion, Task: o.Task, Base: t.base.name, Revision: t.base.revision, Settings: o.Settings},
+		report: Report{Format: reportFormat, Task: o.Task, Base: t.base.name, Revision: t.base.revision, Settings: o.Settings},
 	}
 	if err := j.checkFolder(); err != nil {
 		return nil, err

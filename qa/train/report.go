@@ -25,7 +25,7 @@ const (
 
 // A Report says what a job learnt from and how that went. It is report.json in the job's folder.
 type Report struct {
-	Version  int      `json:"version"`
+	Format   int      `json:"format"`
 	Task     Task     `json:"task"`
 	Base     string   `json:"base"`
 	Revision string   `json:"revision"`
@@ -38,7 +38,8 @@ type Report struct {
 	GGUF        GGUF     `json:"gguf,omitzero"`
 }
 
-const reportVersion = 1
+// reportFormat is the version of report.json.
+const reportFormat = 1
 
 // A Count says what became of a set of examples.
 type Count struct {
