@@ -51,8 +51,30 @@ func TestGoSnippetsCompile(t *testing.T) {
 			}
 		},
 	}
-	for path, file := range pages {
-		_, _ = config.Check(path, files, []*ast.File{file}, nil) // each error has been reported
+	for _, page := range manual.Pages(t) {
+		checked, _ := config.Check(page.Path, files, []*ast.File{pages[page.Path]}, nil) // each error has been reported
+		checkNames(t, page, checked.Imports())
+	}
+}
+
+// checkNames looks up what a page's sentences mention, such as `qa.Reader` and `eval.Runner.Run`.
+func checkNames(t *testing.T, page manual.Page, packages []*types.Package) {
+	t.Helper()
+	mention := regexp.MustCompile(`^([a-z]+)\.([A-Z]\w*)(?:\.([A-Z]\w*))?`)
+	for _, code := range page.Code() {
+		m := mention.FindStringSubmatch(code.Text)
+		for _, pkg := range packages {
+			if !code.Inline || m == nil || pkg.Name() != m[1] {
+				continue
+			}
+			found := pkg.Scope().Lookup(m[2])
+			if found != nil && m[3] != "" {
+				found, _, _ = types.LookupFieldOrMethod(found.Type(), true, pkg, m[3])
+			}
+			if found == nil {
+				t.Errorf("%s:%d: there is no %s", page.Path, code.Line, m[0])
+			}
+		}
 	}
 }
 
