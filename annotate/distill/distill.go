@@ -13,10 +13,10 @@ import (
 	"io"
 	"iter"
 	"path/filepath"
+	"slices"
 
 	"github.com/spanqa/spanqa/annotate"
 	"github.com/spanqa/spanqa/backends"
-	"github.com/spanqa/spanqa/datasets"
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/internal/batch"
 	"github.com/spanqa/spanqa/qa/train"
@@ -124,8 +124,8 @@ func (o Options) complete() (Options, error) {
 	if o.Progress != nil {
 		o.Annotate.Progress, o.Train.Progress = o.Progress, o.Progress
 	}
-	excluded := append([]example.Example(nil), o.Annotate.Passages.Exclude...)
-	for e := range train.Mix(datasets.All(o.Validation), datasets.All(o.Test)) {
+	excluded := slices.Clone(o.Annotate.Passages.Exclude)
+	for _, e := range slices.Concat(o.Validation, o.Test) {
 		excluded = append(excluded, e)
 	}
 	o.Annotate.Passages.Exclude = excluded
