@@ -129,7 +129,7 @@ func (r *run) submit(key draftKey) {
 	j.ID, j.entries, j.steps, r.moved = id, nil, nil, true
 	switch {
 	case err == nil:
-		r.note("%s: submitted the batch job %s, of %d requests", key.service.Name(), id, j.Entries)
+		r.note("%s: submitted the batch job %s, of size %d", key.service.Name(), id, j.Entries)
 	case errors.Is(err, ErrUnclear): // the next round looks for it
 		if r.unclear++; r.unclear < mostUnclear {
 			err = r.ctx.Err()

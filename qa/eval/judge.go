@@ -68,9 +68,10 @@ func (j *judge) noMarks() map[string]float64 {
 	return marks
 }
 
-// reply returns what a judge is shown of a prediction. If that is nothing, the marks are 0.
-func (p *prediction) reply() string {
-	if p.Status == qa.Truncated || p.Status == qa.Refused {
+// shown returns what a judge is shown of a prediction. If that is nothing, the marks are 0.
+// [Open] has a reply that was cut off marked as it stands, as by its other measures.
+func (t *task) shown(p prediction) string {
+	if p.Status == qa.Truncated && t.method != Open || p.Status == qa.Refused {
 		return ""
 	}
 	return cmp.Or(p.Text, strings.TrimSpace(p.Reply))

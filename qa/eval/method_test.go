@@ -234,3 +234,15 @@ func TestAJudgeThatFailsCostsOnlyItsOwnMarks(t *testing.T) {
 	}
 	wantScores(t, report, map[string]float64{"f1": 1, "well_formed": 1, "judge_true": 0})
 }
+
+func TestAJudgeMarksAnOpenReplyThatWasCutOff(t *testing.T) {
+	model := backendtest.Script(
+		backendtest.Step{Reply: backends.Reply{Text: "The sea is salty because", Finish: backends.Truncated}},
+		backendtest.Step{Reply: backends.Reply{Text: "C"}},
+	)
+	cell := eval.Cell{Examples: []example.Example{quiz("a", "1", 2)}, Method: eval.Open, Judge: "j", Criteria: map[string]string{"true": "It is true."}}
+	report := mustRun(t, model, t.TempDir(), cell)
+	if wantScores(t, report, map[string]float64{"judge_true": 0.5}); report.Chance != 0 {
+		t.Errorf("a method that makes no choice has a chance of %v", report.Chance)
+	}
+}

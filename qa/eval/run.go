@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -69,6 +70,7 @@ func (r *run) finish(ctx context.Context) (*Report, error) {
 		return rounds.Flush(ctx)
 	})
 	r.bar.Close()
+	r.fresh.Add(int64(oneIf[int](errors.Is(err, batch.ErrLater)))) // a round that only submits takes time too
 	seconds, clockErr := r.clock(time.Since(start))
 	if err = cmp.Or(err, clockErr); err != nil {
 		return nil, fmt.Errorf("stopped with %d of %d items answered, and the same run goes on from there: %w", r.done.Load(), r.count(), err)
@@ -142,14 +144,14 @@ func (r *run) judged(ctx context.Context, answered iter.Seq2[*outcome, error]) i
 	var health health
 	job := batch.Job[*outcome, verdict]{
 		Do: func(ctx context.Context, o *outcome) (verdict, error) {
-			v, err := r.judge.mark(ctx, r.brief(r.task, o.item), o.reply())
+			v, err := r.judge.mark(ctx, r.brief(r.task, o.item), r.task.shown(o.prediction))
 			r.fresh.Add(int64(oneIf[int](err == nil)))
 			return v, health.watch(ctx, err)
 		},
 		Fatal:   isFatal,
 		Workers: cmp.Or(r.concurrency, r.judgeModel.concurrency()),
 		Journal: r.journal,
-		Key:     func(o *outcome) string { return r.judge.key(o.key(), o.reply()) },
+		Key:     func(o *outcome) string { return r.judge.key(o.key(), r.task.shown(o.prediction)) },
 	}
 	return func(yield func(*outcome, error) bool) {
 		for result, err := range job.Run(ctx, answered) {
@@ -197,6 +199,9 @@ func (h *health) watch(ctx context.Context, err error) error {
 // notes returns what a user should know of a cell before trusting its scores.
 func (p *plan) notes(t *task, m *openModel) []string {
 	notes := slices.Concat(p.data.notes, t.notes)
+	if t.keyless {
+		notes = slices.DeleteFunc(notes, func(note string) bool { return strings.Contains(note, "the questions have no answers") })
+	}
 	if m.absent != nil {
 		notes = append(notes, "the model could not be reached, so these are its earlier replies, scored anew")
 	}

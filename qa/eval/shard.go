@@ -126,7 +126,7 @@ func (r *run) journalled(it *item) (keys []string, done bool, err error) {
 	if done, err = r.journal.Get(it.key(), &answer); !done || r.judge == nil {
 		return []string{it.key()}, done, err
 	}
-	verdictKey := r.judge.key(it.key(), answer.reply())
+	verdictKey := r.judge.key(it.key(), r.task.shown(answer))
 	done, err = r.journal.Get(verdictKey, new(verdict))
 	return []string{it.key(), verdictKey}, done, err
 }

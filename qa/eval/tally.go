@@ -54,9 +54,13 @@ func (t *tally) add(o *outcome, counts metrics.Counts) error {
 		return nil
 	}
 	t.sum.Add(counts)
-	t.chance += o.chance()
+	chance := o.chance()
+	if t.run.task.keyless { // the method makes no choice, even if the data has options
+		chance = 0
+	}
+	t.chance += chance
 	for i, column := range t.run.columns {
-		t.breakdowns[i].add(o.Column(column), o.chance())
+		t.breakdowns[i].add(o.Column(column), chance)
 	}
 	return t.table.Add(counts, o.cluster())
 }
