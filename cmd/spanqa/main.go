@@ -4,4 +4,4 @@ package main
 
 import "github.com/spanqa/spanqa/cmd/internal/cli"
 
-func main() { cli.Main() }
+func main() { cli.Spanqa().Main() }

@@ -49,6 +49,9 @@ func (c *annotateCommand) annotate(ctx context.Context, term *console) error {
 		if err != nil {
 			return err
 		}
+		if term.cluster != nil {
+			return c.submit(ctx, term, annotator, l)
+		}
 		report, err := annotator.Run(ctx, l.documents, c.Out)
 		return errors.Join(err, c.print(report, term))
 	})

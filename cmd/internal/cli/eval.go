@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/spanqa/spanqa/annotate"
+	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/backends/encoder"
 	"github.com/spanqa/spanqa/qa/eval"
 	"github.com/spanqa/spanqa/qa/models"
@@ -41,9 +42,7 @@ func (c *evalCommand) Run(ctx context.Context, term *console) error {
 	if err != nil {
 		return asUsage(err)
 	}
-	options := c.options()
-	options.Encoder = encoder.Options{Progress: term.notes}
-	runner := eval.Runner{Open: evalmodels.Opener(options), Dir: c.Out, Concurrency: int(c.Concurrency), Progress: term.notes, Batch: c.Batch}
+	runner := eval.Runner{Open: c.opener(term, nil), Dir: c.Out, Concurrency: int(c.Concurrency), Progress: term.notes, Batch: c.Batch}
 	if c.DryRun {
 		forecasts, err := runner.DryRun(ctx, cells...)
 		if err != nil {
@@ -51,9 +50,24 @@ func (c *evalCommand) Run(ctx context.Context, term *console) error {
 		}
 		return printForecasts(forecasts, term)
 	}
+	if term.cluster != nil {
+		return asUsage(c.submit(ctx, term, runner, cells))
+	}
 	report, err := runner.Run(ctx, cells...)
+	return errors.Join(printReport(report, term), asUsage(err))
+}
+
+// opener opens models that share the budget of payer or, if that is nil, the flags' own.
+func (f clientFlags) opener(term *console, payer *backends.Client) eval.Opener {
+	options := f.options()
+	options.Client.BudgetOf, options.Pool.Notify = payer, term.noteLine
+	options.Encoder = encoder.Options{Progress: term.notes}
+	return evalmodels.Opener(options)
+}
+
+func printReport(report *eval.Report, term *console) error {
 	if report == nil {
-		return asUsage(err)
+		return nil
 	}
 	notes := report.Notes
 	for _, cell := range report.Cells {
@@ -61,9 +75,9 @@ func (c *evalCommand) Run(ctx context.Context, term *console) error {
 	}
 	term.noteOnce(notes)
 	if term.json {
-		return errors.Join(term.printJSON(report), err)
+		return term.printJSON(report)
 	}
-	return errors.Join(report.WriteTable(term.out), err)
+	return report.WriteTable(term.out)
 }
 
 // asUsage marks an error in the settings as one of usage.

@@ -17,7 +17,7 @@ type outcome struct {
 func spanqa(t testing.TB, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	code := run(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
+	code := Spanqa().Run(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
 	return outcome{code, stdout.String(), stderr.String()}
 }
 

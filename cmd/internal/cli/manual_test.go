@@ -13,7 +13,7 @@ import (
 )
 
 func testParser() *kong.Kong {
-	return newParser(new(commands), kong.Writers(io.Discard, io.Discard), kong.Exit(func(int) {}))
+	return Spanqa().parser(kong.Writers(io.Discard, io.Discard), kong.Exit(func(int) {}))
 }
 
 func TestEveryCommandsHelpHasAnExample(t *testing.T) {

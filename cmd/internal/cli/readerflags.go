@@ -21,6 +21,7 @@ func (f encoderFlags) apply(options *models.Options, spec string, term *console)
 	if models.IsLLM(spec) && f != (encoderFlags{}) {
 		return usagef("--precision and --prune are for encoders, not language models")
 	}
+	options.Pool.Notify = term.noteLine
 	options.Encoder = encoder.Options{Precision: f.Precision, Prune: f.Prune, Progress: term.notes}
 	return nil
 }

@@ -26,7 +26,7 @@ func TestServeAnswersUntilItIsStopped(t *testing.T) {
 	code := make(chan int, 1)
 	go func() {
 		defer stdout.Close()
-		code <- run(ctx, args, nil, stdout, t.Output())
+		code <- Spanqa().Run(ctx, args, nil, stdout, t.Output())
 	}()
 	var got struct{ URL, Text, Source string }
 	if err := json.NewDecoder(output).Decode(&got); err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"sync"
 
@@ -29,50 +30,57 @@ type teachingFlags struct {
 // A lesson is a teacher, and what it is to annotate.
 type lesson struct {
 	teacher   *backends.Client
-	documents iter.Seq2[example.Example, error]
+	source    datasets.Source
+	documents iter.Seq2[example.Example, error] // the source's, with its problems noted
 	options   annotate.Options
 	end       func() // closes the models, sooner than they would be
 }
 
 // teach sets a lesson up and hands it to give. A dry run prints what it would cost instead.
 func (f *teachingFlags) teach(ctx context.Context, term *console, docs string, dryRun bool, give func(lesson) error) error {
-	if f.Model == "" {
-		return usagef("name the model that is to write the pairs with --model")
-	}
-	setup := f.paceFlags.options()
-	setup.LLM.Style.Lang = f.Lang
-	if err := f.llmFlags.apply(&setup, f.Model); err != nil {
-		return err
-	}
-	client, err := models.OpenClient(f.Model, setup)
-	if err != nil {
-		return err
-	}
-	closeReader := func() error { return nil }
-	l := lesson{teacher: client, options: f.options(term)}
-	l.end = sync.OnceFunc(func() { _, _ = closeReader(), client.Close() }) // the results are already on disk
-	defer l.end()
-
 	source, err := f.source(docs, term)
 	if err != nil {
 		return err
 	}
-	source.Kind = cmp.Or(source.Kind, example.KindDocument)
-	var read datasets.Report
-	l.documents = source.Stream(ctx, &read)
-	defer term.noteProblems(&read)
-	if err := f.writingFlags.apply(ctx, &l.options, setup.LLM, term); err != nil {
-		return err
-	}
-	if dryRun {
-		return f.forecast(ctx, l, term)
-	}
-	opened, err := f.openReader(ctx, &l.options.Filters, client, term)
+	l, err := f.openLesson(ctx, term, !dryRun)
 	if err != nil {
 		return err
 	}
-	closeReader = opened
+	defer l.end()
+	source.Kind = cmp.Or(source.Kind, example.KindDocument)
+	var read datasets.Report
+	l.source, l.documents = source, source.Stream(ctx, &read)
+	defer term.noteProblems(&read)
+	if dryRun {
+		return f.forecast(ctx, l, term)
+	}
 	return give(l)
+}
+
+// openLesson returns a lesson that has no documents yet.
+func (f *teachingFlags) openLesson(ctx context.Context, term *console, withReader bool) (l lesson, err error) {
+	if f.Model == "" {
+		return l, usagef("name the model that is to write the pairs with --model")
+	}
+	setup := f.paceFlags.options()
+	setup.LLM.Style.Lang, setup.Pool.Notify, l.options = f.Lang, term.noteLine, f.options(term)
+	if err := f.llmFlags.apply(&setup, f.Model); err != nil {
+		return l, err
+	}
+	if err := f.writingFlags.apply(ctx, &l.options, setup.LLM, term); err != nil {
+		return l, err
+	}
+	if l.teacher, err = models.OpenClient(f.Model, setup); err != nil {
+		return l, err
+	}
+	closeReader := func() error { return nil }
+	if withReader {
+		if closeReader, err = f.openReader(ctx, &l.options.Filters, l.teacher, term); err != nil {
+			return l, errors.Join(err, l.teacher.Close())
+		}
+	}
+	l.end = sync.OnceFunc(func() { _, _ = closeReader(), l.teacher.Close() }) // the results are already on disk
+	return l, nil
 }
 
 func (f *teachingFlags) forecast(ctx context.Context, l lesson, term *console) error {

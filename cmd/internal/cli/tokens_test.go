@@ -30,7 +30,7 @@ func TestTokens(t *testing.T) {
 func TestTokensTellsTextFromData(t *testing.T) {
 	for content, want := range map[string]string{`"the keys`: `"tokens":3,`, `[1] keys`: `"tokens":4,`, `{"text": "the keys"}`: `"tokens":2,`} {
 		var piped strings.Builder
-		run(t.Context(), []string{"tokens", "-", "-m", "openai:r50k_base", "--json"}, strings.NewReader(content), &piped, &piped)
+		Spanqa().Run(t.Context(), []string{"tokens", "-", "-m", "openai:r50k_base", "--json"}, strings.NewReader(content), &piped, &piped)
 		named := spanqa(t, "tokens", tempFile(t, "wiki.en", content), "-m", "openai:r50k_base", "--json")
 		if !strings.Contains(piped.String(), want) || !strings.Contains(named.stdout, want) {
 			t.Errorf("%s gives %s and %+v, want %s", content, &piped, named, want)
