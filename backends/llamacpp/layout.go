@@ -50,9 +50,6 @@ func (d *Driver) layout(ctx context.Context, req backends.Request, more string) 
 	return append(parts, part{Text: opening}), err
 }
 
-// harmonyOpen is how the template of gpt-oss ends.
-const harmonyOpen = "<|start|>assistant"
-
 // render applies the chat template.
 func (d *Driver) render(ctx context.Context, messages []prompt.Message, thinking backends.Thinking) (string, error) {
 	var reply struct {
@@ -72,10 +69,8 @@ func (d *Driver) render(ctx context.Context, messages []prompt.Message, thinking
 	switch text := reply.Prompt; {
 	case text == "":
 		return "", badReply("the chat template gave no text")
-	case strings.HasSuffix(text, harmonyOpen) && thinking.On():
+	case strings.HasSuffix(text, chatparts.HarmonyCue) && thinking.On():
 		return "", fmt.Errorf("%w: thinking in this model's format; use the server as an OpenAI-compatible one", errors.ErrUnsupported)
-	case strings.HasSuffix(text, harmonyOpen):
-		return text + "<|channel|>final<|message|>", nil
 	case !thinking.On():
 		return chatparts.WithoutThought(text), nil
 	}

@@ -61,9 +61,15 @@ func OpensThought(text string) bool {
 	return strings.HasSuffix(strings.TrimRight(text, "\n"), ThoughtMark)
 }
 
-// WithoutThought closes the thought that a rendered prompt opens, if it does.
+// HarmonyCue is how a rendered prompt ends for gpt-oss, which then chooses whether to reason.
+const HarmonyCue = "<|start|>assistant"
+
+// WithoutThought returns a rendered prompt after which the model can only give its reply.
 func WithoutThought(text string) string {
-	if OpensThought(text) {
+	switch {
+	case strings.HasSuffix(text, HarmonyCue):
+		return text + "<|channel|>final<|message|>"
+	case OpensThought(text):
 		return strings.TrimRight(text, "\n") + "\n\n</think>\n\n"
 	}
 	return text
