@@ -64,6 +64,7 @@ func (c *Client) do(ctx context.Context, call call, send sender) (Reply, error) 
 // there a request must be the same in every round.
 func (c *Client) ask(ctx context.Context, step *batch.Step, model Model, call call, send sender) (Reply, error) {
 	mayBatch := step != nil && call.Needs == 0 && model.Can(Batches)
+	inJobs := mayBatch && rounds.Submitting(ctx)
 	once := func() (Reply, error) {
 		sent := call
 		sent.Request = c.adapt(call, model)
@@ -76,7 +77,7 @@ func (c *Client) ask(ctx context.Context, step *batch.Step, model Model, call ca
 		}
 		return retry(ctx, c, func() (Reply, error) { return c.attempt(ctx, model, sent, send) })
 	}
-	model.AlwaysThinks = model.AlwaysThinks || c.thinks.Load() && !(mayBatch && rounds.Submitting(ctx))
+	model.AlwaysThinks = model.AlwaysThinks || c.thinks.Load() && !inJobs
 	first, err := once()
 	reasoned := first.Reasoning != "" || first.Usage.ReasoningTokens > 0
 	if err != nil || !reasoned || call.Request.thinks(model) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
 	"time"
@@ -78,8 +79,10 @@ func (d *Driver) BatchResults(ctx context.Context, id string, keep func(backends
 				Message, Error json.RawMessage
 			}
 		}
-		if err := d.api.Decode(line, &entry); err != nil || entry.ID == "" {
+		if err := d.api.Decode(line, &entry); errors.Is(err, backends.ErrUnavailable) {
 			return err
+		} else if entry.ID == "" {
+			return nil // its request fails for want of a result, and the other lines still count
 		}
 		result := backends.BatchResult{ID: entry.ID}
 		switch entry.Result.Type {

@@ -97,7 +97,7 @@ func (d *Driver) BatchResults(ctx context.Context, id string, keep func(backends
 		if file == "" {
 			continue
 		}
-		resp, err := d.files.Content(httpapi.ByLine(ctx), file)
+		resp, err := d.files.Content(httpapi.ByLine(ctx), file) //nolint:bodyclose // EachLine closes it
 		if err != nil {
 			return d.api.Classify(err)
 		}
@@ -135,8 +135,10 @@ func (d *Driver) batchResult(line []byte, keep func(backends.BatchResult) error)
 			Body   json.RawMessage
 		}
 	}
-	if err := d.api.Decode(line, &entry); err != nil || entry.ID == "" {
+	if err := d.api.Decode(line, &entry); errors.Is(err, backends.ErrUnavailable) {
 		return err
+	} else if entry.ID == "" {
+		return nil // its request fails for want of a result, and the other lines still count
 	}
 	result := backends.BatchResult{ID: entry.ID}
 	switch response := entry.Response; response.Status {

@@ -42,6 +42,7 @@ func anthropicJob(j *job) object {
 
 func (s *Server) anthropicResults(j *job) any {
 	var lines strings.Builder
+	lines.WriteString(s.Junk)
 	for i, e := range slices.Backward(j.entries) {
 		var result object
 		switch reply := s.Reply(e.Params.lastMessage()); {
@@ -52,7 +53,7 @@ func (s *Server) anthropicResults(j *job) any {
 		default:
 			result = object{"type": "succeeded", "message": object{
 				"content": []any{object{"type": "text", "text": reply}}, "stop_reason": "end_turn",
-				"usage": object{"input_tokens": InputTokens, "output_tokens": OutputTokens},
+				"usage": object{"input_tokens": inputTokens, "output_tokens": outputTokens},
 			}}
 		}
 		lines.WriteString(line(object{"custom_id": e.ID, "result": result}))

@@ -71,6 +71,7 @@ func openAIJob(j *job) object {
 
 func (s *Server) openAIResults(j *job, errors bool) string {
 	var lines strings.Builder
+	lines.WriteString(s.Junk)
 	for i, e := range slices.Backward(j.entries) {
 		result, reply := object{"custom_id": e.ID, "response": nil, "error": nil}, s.Reply(e.Body.lastMessage())
 		switch {
@@ -81,7 +82,7 @@ func (s *Server) openAIResults(j *job, errors bool) string {
 		default:
 			result["response"] = object{"status_code": http.StatusOK, "body": object{
 				"choices": []any{object{"message": object{"content": reply}, "finish_reason": "stop"}},
-				"usage":   object{"prompt_tokens": InputTokens, "completion_tokens": OutputTokens},
+				"usage":   object{"prompt_tokens": inputTokens, "completion_tokens": outputTokens},
 			}}
 		}
 		if errors == (j.expires(i) || reply == "") {

@@ -15,7 +15,7 @@ import (
 )
 
 // Every reply takes so many tokens.
-const InputTokens, OutputTokens = 100, 10
+const inputTokens, outputTokens = 100, 10
 
 // A Server has OpenAI's API under URL + "/v1", and Anthropic's under URL. A job
 // ends when it is asked about for the second time, and gives its results in reverse.
@@ -29,6 +29,8 @@ type Server struct {
 	Finishes int
 	// Room is how many requests may be in jobs that have not ended; 0 for any number.
 	Room int
+	// Junk comes before the results.
+	Junk string
 	// Created is called when a job has been made. If it returns false, the client never hears of that.
 	Created func() bool
 	// Polled is called when a job is asked about.

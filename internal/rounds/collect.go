@@ -125,7 +125,7 @@ func (c *collection) keep(result Result) (bool, error) {
 	c.cost, c.costUnknown = c.cost+result.Cost, c.costUnknown || result.CostUnknown
 	if result.Err != nil {
 		c.failed[id] = result.Err
-		return false, nil
+		return false, nil //nolint:nilerr // it fails one request, and not the collection
 	}
 	var s slot[json.RawMessage]
 	if wanted, err := c.journal.Get(batch.StepKey(id), &s); !wanted || s.Value != nil || err != nil {

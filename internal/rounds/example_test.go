@@ -9,9 +9,11 @@ import (
 
 func Example() {
 	err := rounds.Run(context.Background(), rounds.Options{Submit: true}, func(ctx context.Context) error {
-		// Go over the items with this context, each as a batch.Work. Then:
+		fmt.Println("a round") // which goes over the items with this context, each as a batch.Work
 		return rounds.Flush(ctx)
 	})
 	fmt.Println(err)
-	// Output: <nil>
+	// Output:
+	// a round
+	// <nil>
 }

@@ -200,6 +200,26 @@ func TestAnExpiredOrPartlyFailedJobKeepsWhatItFinished(t *testing.T) {
 	})
 }
 
+func TestALineThatCannotBeReadCostsNoOther(t *testing.T) {
+	eachProvider(t, func(r *rig) {
+		r.Junk = "<html>\n\n[1]\n" + `{"custom_id": "another-run's"}` + "\n"
+		r.finish(questions(3), 3)
+	})
+}
+
+func TestTheCacheIsAskedFirstAndFilled(t *testing.T) {
+	eachProvider(t, func(r *rig) {
+		options := backends.Options{Backoff: 1, CacheDir: r.TempDir()}
+		for _, n := range []int{3, 5} {
+			runner := eval.Runner{Open: eval.Use(eval.Model{Client: backends.New(r.driver, options)}), Dir: r.TempDir(), Batch: true}
+			if report, err := runner.Run(t.Context(), questions(n)); err != nil || report.Usage.Calls+report.Usage.CacheHits != n {
+				r.Error(report, err)
+			}
+		}
+		r.wantJobs(3, 2)
+	})
+}
+
 func TestTheBudgetHolds(t *testing.T) {
 	eachProvider(t, func(r *rig) {
 		r.budget = new(0.205)
