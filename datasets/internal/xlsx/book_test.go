@@ -141,6 +141,7 @@ func TestDamage(t *testing.T) {
 		{parts: parts{rows: `<row><c t="s"><v>0</v></c></row>`}, want: `line 1: the xlsx file is cut off or damaged: it lacks the shared text "0"`},
 		{parts: parts{rows: `<row><c r="XFE1"><v>0</v></c></row>`}, want: `"XFE1" is out of place`},
 		{parts: parts{rows: `<row><c><v>1</v></c><c r="A1"><v>2</v></c></row>`}, want: `"A1" is out of place`},
+		{parts: parts{rows: `<row r="2"/><row r="1"/>`}, want: "the next row has the number 1"},
 		{parts: parts{rows: `<row><c><v>1</c></row>`}, want: "unexpected </c>"},
 		{parts: parts{shared: `<si><t>&nbsp;</t></si>`}, want: "unknown reference &nbsp"},
 		{parts: parts{shared: "<si><t>K\xf6ln</t></si>"}, want: "undecodable"},

@@ -56,7 +56,11 @@ func (b *Book) StoredRows(sheet string) iter.Seq2[Row, error] {
 
 // readRow replaces a row by the one after it.
 func (b *Book) readRow(s *scanner, row *Row) error {
-	*row = Row{Line: cmp.Or(s.number("r"), row.Line+1), Cells: row.Cells[:0]}
+	line := cmp.Or(s.number("r"), row.Line+1)
+	if line <= row.Line {
+		return archive.Damaged("xlsx", fmt.Sprintf("the next row has the number %d", line))
+	}
+	*row = Row{Line: line, Cells: row.Cells[:0]}
 	column, size := -1, 0
 	for name := range s.children {
 		if name != "c" {

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -36,11 +37,11 @@ func referenceOutline(text string) (lines []string, ok bool) {
 				return nil, false
 			}
 			a := ""
-			for i := len(t.Attr) - 1; i >= 0; i-- {
-				if name := t.Attr[i].Name.Local; strings.Contains(name, ":") {
+			for _, attr := range slices.Backward(t.Attr) {
+				if name := attr.Name.Local; strings.Contains(name, ":") {
 					return nil, false
 				} else if name == "a" {
-					a = t.Attr[i].Value
+					a = attr.Value
 				}
 			}
 			if depth == 2 {
