@@ -48,6 +48,9 @@ func Open(ctx context.Context, spec string, options Options) (*Model, error) {
 	} else {
 		err = m.load(ctx, formats)
 	}
+	if err == nil && spec == Multilingual {
+		err = m.selfTest(ctx)
+	}
 	if err != nil {
 		m.Close()
 		return nil, fmt.Errorf("model %s: %w", m.name, err)

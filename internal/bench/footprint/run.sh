@@ -11,9 +11,9 @@ echo '|---|--:|--:|--:|---|'
 for program in metrics encoder llamacpp; do
 	cp -R "$here/$program" "$work"
 	cd "$work/$program"
-	go mod init example.com/program 2>/dev/null
+	go mod init example.com/program
 	go mod edit -replace "github.com/spanqa/spanqa=$here/../../.."
-	go get . 2>/dev/null
+	go mod tidy
 	go build -o plain .
 	go build -ldflags='-s -w' -o stripped .
 	go version -m plain | awk -v program="$program" -v plain="$(wc -c <plain)" -v stripped="$(wc -c <stripped)" '
