@@ -11,6 +11,7 @@ import (
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/datasets"
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/batch"
 	"github.com/spanqa/spanqa/prompt"
 	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/lang"
@@ -91,7 +92,7 @@ type Annotator struct {
 }
 
 // ErrOptions is wrapped by the error for options that make no sense.
-var ErrOptions = errors.New("bad options")
+var ErrOptions = batch.ErrOptions
 
 // mostPairs limits what is asked of one reply.
 const mostPairs = 100

@@ -47,8 +47,8 @@ type Options struct {
 	OnAnnotated func()
 }
 
-// ErrOptions is wrapped by the error for options that make no sense, as [annotate.ErrOptions] and [train.ErrOptions] may be.
-var ErrOptions = errors.New("bad options")
+// ErrOptions is wrapped by the error for options that make no sense. It is also [annotate.ErrOptions] and [train.ErrOptions].
+var ErrOptions = batch.ErrOptions
 
 // Run makes a reader in the folder dir, with the client's model as the teacher.
 // It checks Python, the base model and the folder before it asks the teacher anything.

@@ -104,7 +104,7 @@ func titles(examples []example.Extractive) map[string]bool {
 }
 
 func (p *parts) data(staged bool) train.Data {
-	data := train.Data{Train: datasets.All(p.generated), HeldOut: datasets.All(p.validation)}
+	data := train.Data{Train: datasets.All(p.generated), Validation: datasets.All(p.validation)}
 	if staged && len(p.labelled) > 0 {
 		data.Then = datasets.All(p.labelled)
 	} else {

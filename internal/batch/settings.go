@@ -13,6 +13,10 @@ import (
 // ErrChanged is wrapped by the error for a folder whose work was done with other settings.
 var ErrChanged = errors.New("the folder holds the results of other settings")
 
+// ErrOptions is the one error for bad options of every kind of run, so that
+// a job made of several, as distilling is, has one to check for.
+var ErrOptions = errors.New("bad options")
+
 const (
 	settingsKey = ""
 	format      = 1

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/spanqa/spanqa/datasets"
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/batch"
 	"github.com/spanqa/spanqa/metrics"
 	"github.com/spanqa/spanqa/prompt"
 	"github.com/spanqa/spanqa/qa"
@@ -109,7 +109,7 @@ const (
 )
 
 // ErrOptions is wrapped by the error for settings that are wrong, or do not suit the data.
-var ErrOptions = errors.New("bad options")
+var ErrOptions = batch.ErrOptions
 
 func badOptions(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrOptions, fmt.Errorf(format, args...))

@@ -109,8 +109,8 @@ func (j *job) prepare(ctx context.Context, data Data) error {
 		return err
 	}
 	share := *j.options.Settings.HoldOut
-	if data.HeldOut != nil {
-		share, err = 0, j.writeRows(ctx, data.HeldOut, heldOut, nil, 0)
+	if data.Validation != nil {
+		share, err = 0, j.writeRows(ctx, data.Validation, heldOut, nil, 0)
 	}
 	for _, examples := range []Examples{data.Train, data.Then} {
 		if examples != nil && err == nil {
@@ -120,7 +120,7 @@ func (j *job) prepare(ctx context.Context, data Data) error {
 	if err = errors.Join(err, heldOut.close()); err != nil {
 		return err
 	}
-	if heldOut.Rows == 0 && (data.HeldOut != nil || share > 0 || *j.options.Settings.Patience > 0) {
+	if heldOut.Rows == 0 && (data.Validation != nil || share > 0 || *j.options.Settings.Patience > 0) {
 		return fmt.Errorf("nothing is held out to judge the model by (%v): give more examples, or set the patience and the share to hold out to 0", heldOut.Count)
 	}
 	j.report.HeldOut, j.recipe.Data = heldOut.Count, append(j.recipe.Data, heldOut.digest())

@@ -142,7 +142,7 @@ func TestBadJobsFailBeforePythonRuns(t *testing.T) {
 		"already holds a config.json":            {Data{Train: some}, options.Base},
 		"takes extractive examples, and 7 is":    {Data{Train: stream(example.Document{Info: example.Info{ID: "7"}})}, t.TempDir()},
 		"nothing to train on: 0 examples in 0":   {Data{Train: stream(marked("1", "", "[red]"))}, t.TempDir()},
-		"nothing is held out to judge the model": {Data{Train: some, HeldOut: Mix()}, t.TempDir()},
+		"nothing is held out to judge the model": {Data{Train: some, Validation: Mix()}, t.TempDir()},
 	} {
 		if _, err := trainIn(t.Context(), options, c.data, c.dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -50,7 +50,7 @@ func TestRealInstructedAdapterRepliesAsTaughtAndStops(t *testing.T) {
 		pairs = append(pairs, pair(e.Context, "Ahoy"))
 	}
 	settings := Settings{Rate: 1e-2, Accumulate: 1, Checkpoints: new(1), ReaderPrompt: true, Style: prompt.Style{NoInstruction: true}}
-	report, serve := tune(t, Options{Task: Instruct, Settings: settings}, Data{Train: stream(pairs[10:]...), HeldOut: stream(pairs[:10]...)})
+	report, serve := tune(t, Options{Task: Instruct, Settings: settings}, Data{Train: stream(pairs[10:]...), Validation: stream(pairs[:10]...)})
 	for _, file := range []string{report.GGUF.Model, report.GGUF.Curve[1]} {
 		reader, err := qa.NewLLMTextReader(t.Context(), serve(file), qa.LLMTextOptions{Style: settings.Style})
 		if err != nil {
@@ -68,7 +68,7 @@ func TestRealCheckpointsOfAllWeightsScoreAsInTraining(t *testing.T) {
 		documents = append(documents, document(e.Context, ""))
 	}
 	settings := Settings{AllWeights: true, Rate: 3e-3, Batch: 2, Accumulate: 1, Checkpoints: new(2)}
-	report, serve := tune(t, Options{Task: Text, Settings: settings}, Data{Train: stream(documents[1:]...), HeldOut: stream(documents[0])})
+	report, serve := tune(t, Options{Task: Text, Settings: settings}, Data{Train: stream(documents[1:]...), Validation: stream(documents[0])})
 	if len(report.GGUF.Curve) != 3 {
 		t.Fatalf("got %+v", report.GGUF)
 	}

@@ -46,7 +46,7 @@ func openTrained(t *testing.T, dir string) *encoder.Model {
 
 func TestRealSpanReader(t *testing.T) {
 	options, dir := tinyOptions(t, Span), t.TempDir()
-	data := Data{Train: stream(boats(400, 1)...), HeldOut: stream(boats(20, 2)...)}
+	data := Data{Train: stream(boats(400, 1)...), Validation: stream(boats(20, 2)...)}
 	report, err := trainIn(t.Context(), options, data, dir)
 	if err != nil {
 		t.Fatal(err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spanqa/spanqa/backends/encoder"
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/batch"
 	"github.com/spanqa/spanqa/internal/gguf"
 )
 
@@ -55,8 +56,8 @@ type Data struct {
 	Train Examples
 	// Then, if set, is a second stage with the same settings, as for human labels after generated ones.
 	Then Examples
-	// HeldOut, if set, is scored before training and after each epoch, in place of [Settings].HoldOut.
-	HeldOut Examples
+	// Validation, if set, is scored before training and after each epoch, in place of [Settings].HoldOut.
+	Validation Examples
 }
 
 // Mix returns the examples of several sets as one. Training shuffles them together.
@@ -75,7 +76,7 @@ func Mix(sets ...Examples) Examples {
 // Errors that a caller may want to tell from others.
 var (
 	// ErrOptions is wrapped by the error for options that make no sense.
-	ErrOptions = errors.New("bad options")
+	ErrOptions = batch.ErrOptions
 	// ErrDiverged is wrapped by the error for a loss or a gradient that is not finite.
 	ErrDiverged = errors.New("the loss is not finite")
 )

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spanqa/spanqa/annotate/distill"
 	"github.com/spanqa/spanqa/datasets/example"
-	"github.com/spanqa/spanqa/qa/train"
 )
 
 type distillCommand struct {
@@ -37,7 +36,7 @@ func (c *distillCommand) Run(ctx context.Context, term *console) error {
 		return usagef("name the reader's folder with --out")
 	}
 	err := c.teach(ctx, term, c.Docs, c.DryRun, func(l lesson) error { return c.distill(ctx, l, term) })
-	if errors.Is(err, distill.ErrOptions) || errors.Is(err, train.ErrOptions) {
+	if errors.Is(err, distill.ErrOptions) {
 		return usageError{err}
 	}
 	return asUsage(err)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/spanqa/spanqa/annotate"
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/backends/encoder"
 	"github.com/spanqa/spanqa/qa/eval"
@@ -82,7 +81,7 @@ func printReport(report *eval.Report, term *console) error {
 
 // asUsage marks an error in the settings as one of usage.
 func asUsage(err error) error {
-	if errors.Is(err, eval.ErrOptions) || errors.Is(err, annotate.ErrOptions) || errors.Is(err, models.ErrBadSpec) {
+	if errors.Is(err, eval.ErrOptions) || errors.Is(err, models.ErrBadSpec) {
 		return usageError{err}
 	}
 	return err

@@ -12,13 +12,13 @@ import (
 )
 
 type trainCommand struct {
-	Data    []string `arg:"" help:"Labelled examples. Several sets are mixed."`
-	Out     string   `required:"" placeholder:"DIR" help:"The job's folder, which becomes the model. The same command goes on in it."`
-	Task    string   `enum:",span,choice,instruct,text" default:"" placeholder:"T" help:"span or choice for an encoder, instruct or text for a language model. The default suits the data."`
-	Then    []string `sep:"none" placeholder:"DATA" help:"Train on this afterwards, as on human labels after generated ones."`
-	HeldOut string   `name:"validation" placeholder:"DATA" help:"Score the model on this, before training and after each epoch."`
-	Limit   uint32   `placeholder:"N" help:"Take only the first N examples of each set."`
-	Seed    uint32   `placeholder:"N" help:"The same seed gives the same model."`
+	Data       []string `arg:"" help:"Labelled examples. Several sets are mixed."`
+	Out        string   `required:"" placeholder:"DIR" help:"The job's folder, which becomes the model. The same command goes on in it."`
+	Task       string   `enum:",span,choice,instruct,text" default:"" placeholder:"T" help:"span or choice for an encoder, instruct or text for a language model. The default suits the data."`
+	Then       []string `sep:"none" placeholder:"DATA" help:"Train on this afterwards, as on human labels after generated ones."`
+	Validation string   `placeholder:"DATA" help:"Score the model on this, before training and after each epoch."`
+	Limit      uint32   `placeholder:"N" help:"Take only the first N examples of each set."`
+	Seed       uint32   `placeholder:"N" help:"The same seed gives the same model."`
 
 	trainFlags
 	tuneFlags
@@ -51,8 +51,8 @@ func (c *trainCommand) Run(ctx context.Context, term *console) error {
 	}
 
 	data := train.Data{Train: c.examples(ctx, term, c.Data...), Then: c.examples(ctx, term, c.Then...)}
-	if c.HeldOut != "" {
-		data.HeldOut = c.examples(ctx, term, c.HeldOut)
+	if c.Validation != "" {
+		data.Validation = c.examples(ctx, term, c.Validation)
 	}
 	report, err := trainer.Run(ctx, data, c.Out)
 	if err != nil {
