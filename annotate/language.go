@@ -21,6 +21,9 @@ func betweenWords(r rune) bool {
 // only the words that neither the passage nor the language's lists have can
 // count against it: by their script, or by being many and looking foreign.
 func (s *screen) isForeign(p Pair) (string, bool) {
+	if other := s.askedIn(p.Question); other != "" {
+		return "in " + other, true
+	}
 	texts := []string{p.Question}
 	if !p.Answer.HasSpan() {
 		texts = append(texts, p.Answer.Text)
@@ -40,6 +43,21 @@ func (s *screen) isForeign(p Pair) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// askedIn returns the language whose question word opens a question that has none of the passage's
+// language. A teacher that slips into a kindred language does so first there, and copies the rest.
+func (s *screen) askedIn(question string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(wordsOf(s.lang, question)), " ")
+	if len(s.lang.Annotation.QuestionWords) == 0 || typeOf(question, s.lang) != otherType || s.isFunctionWord(first) || s.has(first) {
+		return ""
+	}
+	for _, tag := range lang.Tags() {
+		if other := lang.Get(tag); typeOf(first, other) != otherType {
+			return other.Name
+		}
+	}
+	return ""
 }
 
 // otherLanguage returns the language that the detector takes a text for, if its strange words bear that out.
