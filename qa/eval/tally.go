@@ -80,7 +80,7 @@ func (t *tally) running() string {
 	main := t.run.scoring.Names()[0]
 	text := "no score yet"
 	if report, err := t.run.scoring.Report(t.sum); err == nil {
-		text = main + " " + formatValue(main, report.Metrics[main].Value)
+		text = fmt.Sprintf("%s %s on the first %d", main, formatValue(main, report.Metrics[main].Value), t.Count)
 	}
 	if failed := t.Statuses[Failed]; failed > 0 {
 		text += fmt.Sprintf(", %d failed", failed)
