@@ -140,7 +140,9 @@ func (d *Driver) admit(seen sighting) error {
 	case s.outages > 0:
 		d.tell("%s is back in the pool", s.name)
 	}
-	closeDriver(s.driver)
+	if closeDriver(s.driver); seen.model.Slots > 0 {
+		s.room = make(chan struct{}, seen.model.Slots)
+	}
 	s.driver, s.slots, s.up, s.errors, s.absence = seen.driver, slotsOf(seen.model), true, 0, nil
 	return nil
 }

@@ -50,7 +50,7 @@ func New(addresses []string, open func(address string) backends.Driver, options 
 	d.alive, d.close = context.WithCancel(context.Background())
 	var names []string
 	for _, address := range addresses {
-		s := &server{address: address, driver: open(address), working: map[string]int{}}
+		s := &server{address: address, driver: open(address), working: map[string]int{}, seats: map[string]*seat{}}
 		if s.name = s.driver.Name(); slices.Contains(names, s.name) {
 			d.misuse = fmt.Errorf("%w: %s is in the pool twice", backends.ErrNoModel, s.name)
 		}
@@ -140,7 +140,9 @@ func send[Server, Result any](ctx context.Context, d *Driver, req backends.Reque
 			break
 		}
 		if server, ok := l.driver.(Server); ok {
+			rise := d.sit(ctx, l)
 			result, err = call(server)
+			rise()
 		} else {
 			err = fmt.Errorf("%w by %s", errors.ErrUnsupported, l.name)
 		}

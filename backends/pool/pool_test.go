@@ -37,6 +37,7 @@ type farm struct {
 	weights map[string]string
 	faults  map[string]error
 	notes   []string
+	asked   []string // the contexts, in order
 }
 
 type host struct {
@@ -56,10 +57,11 @@ func (h host) Describe(context.Context) (backends.Model, error) {
 	return model, h.faults[h.name]
 }
 
-func (h host) Generate(context.Context, backends.Request) (backends.Reply, error) {
+func (h host) Generate(_ context.Context, req backends.Request) (backends.Reply, error) {
 	time.Sleep(time.Second)
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.asked = append(h.asked, req.ContextKey)
 	return backends.Reply{Text: h.name, Finish: backends.Finished}, h.faults[h.name]
 }
 
@@ -143,6 +145,23 @@ func TestAFailingServerIsAvoidedAndTriedAgain(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestContextsDoNotTakeTurnsInTheSlotsThatAreLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, client := newFarm(t, "a", "b")
+		f.set("b", "", errDown)
+		ask(t, client, 4, 3, fresh(""))
+		left := map[string]int{}
+		for _, key := range f.asked {
+			if left[key]++; len(left) > 2 {
+				t.Fatalf("more contexts than slots were under way: %q", f.asked)
+			}
+			if left[key] == 5 {
+				delete(left, key)
+			}
+		}
+	})
 }
 
 func TestAServerThatComesBackWithAnotherModelStaysOut(t *testing.T) {

@@ -15,9 +15,11 @@ type server struct {
 	driver backends.Driver
 	slots  int
 
-	busy     int            // requests under way
-	working  map[string]int // the same, by context
-	lastTurn int            // when it was last given a new context
+	busy     int              // requests under way
+	working  map[string]int   // the same, by context
+	seats    map[string]*seat // by context
+	room     chan struct{}    // an element for each seat; nil if the slots are not known
+	lastTurn int              // when it was last given a new context
 
 	up       bool
 	absence  error // why it is not
