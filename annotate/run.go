@@ -160,6 +160,9 @@ func (r *run) outcomes(ctx context.Context, replies iter.Seq2[Reply, error]) ite
 			Fatal:    func(err error) bool { return !errors.Is(err, batch.ErrLater) }, // what fails only one passage is in its outcome
 			Progress: func(batch.Result[Reply, *outcome]) { done++; bar.Set(done) },
 		}
+		if r.frozen {
+			job.Do = r.workIfDone
+		}
 		first, later := true, false
 		for result, err := range job.Run(ctx, replies) {
 			if isFatal(err) && ctx.Err() == nil && !first {
@@ -169,11 +172,17 @@ func (r *run) outcomes(ctx context.Context, replies iter.Seq2[Reply, error]) ite
 			if later = later || result.Err != nil; later && err == nil { // this round writes nothing
 				continue
 			}
+			if err == nil && result.Out == nil {
+				r.stopped = batch.ErrNotDone
+				continue
+			}
 			if first = false; !yield(result.Out, err) || err != nil {
 				return
 			}
 		}
-		if err := rounds.Flush(ctx); err != nil {
+		if first && r.stopped != nil {
+			yield(nil, r.stopped)
+		} else if err := rounds.Flush(ctx); err != nil {
 			yield(nil, err)
 		}
 	}

@@ -116,7 +116,7 @@ func (a *Annotator) RunShard(ctx context.Context, shard Shard, checkpoint func(S
 
 // Collect takes in the results of shards, and is then [Annotator.Run] with no call
 // to a model. A passage that failed on a worker has failed here, and one that no
-// shard has a result for stops the run.
+// shard has a result for is left out, with [ErrIncomplete].
 func (a *Annotator) Collect(ctx context.Context, shards iter.Seq2[Shard, error], documents iter.Seq2[example.Example, error], dir string) (*Report, error) {
 	if err := batch.Merge(dir, shards); err != nil {
 		return nil, err
@@ -124,4 +124,14 @@ func (a *Annotator) Collect(ctx context.Context, shards iter.Seq2[Shard, error],
 	r := a.newRun(dir)
 	r.frozen = true
 	return r.do(ctx, r.unasked(documents))
+}
+
+// workIfDone has no outcome for a passage that the workers have not done. They take
+// shards in any order, so stopping at the first gap would hide much that is paid for.
+func (r *run) workIfDone(ctx context.Context, reply Reply) (*outcome, error) {
+	o, err := r.work(ctx, reply)
+	if errors.Is(err, batch.ErrNotDone) {
+		return nil, nil
+	}
+	return o, err
 }

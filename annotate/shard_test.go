@@ -48,8 +48,8 @@ func TestShardsGiveTheFolderOfOneRun(t *testing.T) {
 	worker := annotator(teacher(replies), stumbler{answers, opens})
 	_, want := worker.Run(t.Context(), documents(lighthouse, mill), local)
 	shards := worked(worker)
-	if report, err := home.Collect(t.Context(), batch.Each(shards[:1]), documents(lighthouse, mill), shared); !errors.Is(err, batch.ErrNotDone) || report != nil && report.Complete {
-		t.Errorf("without the last shard: %v", err)
+	if report, err := home.Collect(t.Context(), batch.Each(shards[1:]), documents(lighthouse, mill), shared); !errors.Is(err, batch.ErrNotDone) || report == nil || report.Complete || report.Replies != 1 {
+		t.Errorf("without the first shard: %v", err)
 	}
 	if _, err := home.Collect(t.Context(), batch.Each(shards), documents(lighthouse, mill), shared); !errors.Is(err, annotate.ErrIncomplete) || err.Error() != want.Error() {
 		t.Errorf("got %v, want %v", err, want)

@@ -72,6 +72,9 @@ func (r *run) finish(ctx context.Context) (*Report, error) {
 	r.bar.Close()
 	r.fresh.Add(int64(oneIf[int](errors.Is(err, batch.ErrLater)))) // a round that only submits takes time too
 	seconds, clockErr := r.clock(time.Since(start))
+	if errors.Is(err, batch.ErrNotDone) {
+		r.countAnswered(ctx)
+	}
 	if err = cmp.Or(err, clockErr); err != nil {
 		return nil, fmt.Errorf("stopped with %d of %d items answered, and the same run goes on from there: %w", r.done.Load(), r.count(), err)
 	}

@@ -120,6 +120,17 @@ func (r *run) pendingByContext(ctx context.Context) (groups [][]pending, err err
 	return groups, nil
 }
 
+// countAnswered sets done from the journal, which workers fill in any order.
+func (r *run) countAnswered(ctx context.Context) {
+	r.done.Store(0)
+	for it, err := range r.items(ctx) {
+		if err == nil {
+			_, done, _ := r.journalled(it)
+			r.done.Add(int64(oneIf[int](done)))
+		}
+	}
+}
+
 // journalled returns the keys of what the journal may have of an item, and whether that is all.
 func (r *run) journalled(it *item) (keys []string, done bool, err error) {
 	var answer prediction

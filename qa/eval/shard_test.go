@@ -52,8 +52,8 @@ func TestShardsGiveTheResultsOfOneRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	shards := worked(t, refusing(7), shared, 4, cell)
-	if _, err := runner(idle, shared).Collect(t.Context(), batch.Each(shards[:2]), cell); !errors.Is(err, batch.ErrNotDone) {
-		t.Errorf("without the last shard: %v", err)
+	if _, err := runner(idle, shared).Collect(t.Context(), batch.Each(shards[1:]), cell); !errors.Is(err, batch.ErrNotDone) || !strings.Contains(err.Error(), "10 of 20") {
+		t.Errorf("without the first shard: %v", err)
 	}
 	if _, err := runner(idle, shared).Collect(t.Context(), batch.Each(shards), cell); !errors.Is(err, eval.ErrIncomplete) {
 		t.Fatal(err)
