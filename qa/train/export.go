@@ -59,7 +59,7 @@ func (j *job) export(ctx context.Context) error {
 func (j *job) writeGGUF(ctx context.Context) (files GGUF, err error) {
 	converter, err := gguf.New(j.base.dir)
 	if err != nil {
-		return GGUF{Missing: err.Error()}, nil //nolint:nilerr // it was said before training, and trying again would not help
+		return GGUF{Missing: err.Error()}, nil // it was said before training, and trying again would not help
 	}
 	if err := os.MkdirAll(filepath.Join(j.dir, ggufDir), 0o777); err != nil {
 		return files, err

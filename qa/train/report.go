@@ -81,14 +81,14 @@ func (c *Count) drop(reason Reason, id string) {
 
 // String gives the counts in one line.
 func (c Count) String() string {
-	line := fmt.Sprintf("%d examples in %d rows", c.Examples, c.Rows)
+	parts := []string{fmt.Sprintf("%d examples in %d rows", c.Examples, c.Rows)}
 	if len(c.Shortened) > 0 {
-		line += fmt.Sprintf("; %d without their middle", len(c.Shortened))
+		parts = append(parts, fmt.Sprintf("%d without their middle", len(c.Shortened)))
 	}
 	for _, reason := range slices.Sorted(maps.Keys(c.Dropped)) {
-		line += fmt.Sprintf("; %d dropped as %s, such as %q", len(c.Dropped[reason]), reason, c.Dropped[reason][0])
+		parts = append(parts, fmt.Sprintf("%d dropped as %s, such as %q", len(c.Dropped[reason]), reason, c.Dropped[reason][0]))
 	}
-	return line
+	return strings.Join(parts, "; ")
 }
 
 // curve sums up what transformers logged.

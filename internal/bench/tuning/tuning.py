@@ -56,7 +56,7 @@ def spanqa(*args: object) -> Row:
     return result
 
 
-def compare(model: Path, texts: list[Row], results: list[Row]) -> str:
+def compare(model: Path, texts: list[Row], journal: list[Row]) -> str:
     """Say how far a run's log-probabilities are from those of transformers, in float32."""
     import torch
     import transformers
@@ -68,7 +68,8 @@ def compare(model: Path, texts: list[Row], results: list[Row]) -> str:
         ids = torch.tensor([tokenizer.bos_token_id, *tokenizer.encode(text["text"])])
         with torch.no_grad():
             theirs += network(ids[None, :-1]).logits[0].log_softmax(-1).gather(1, ids[1:, None])[:, 0].tolist()
-    ours = [logprob for result in results for logprob in result["logprobs"]]
+    answers = sorted((entry["key"], entry["value"]["logprobs"]) for entry in journal if "#" in entry["key"])
+    ours = [logprob for _, logprobs in answers for logprob in logprobs]
     gaps = [abs(a - b) for a, b in zip(ours, theirs, strict=True)]
     perplexities = " against ".join(f"{math.exp(-sum(side) / len(side)):.3f}" for side in (ours, theirs))
     return f"{len(gaps)} tokens, {sum(gaps) / len(gaps):.4f} nats off, {max(gaps):.4f} at most; {perplexities}"
@@ -92,7 +93,7 @@ def run(work: Path, name: str) -> None:
         for file in filter(None, [report["gguf"]["model"], report["gguf"].get("adapter")]):
             folder = work / f"{name}-{Path(file).stem}"
             spanqa("eval", test, "--limit", 2, "--model", out / file, "--out", folder)
-            print(f"  {file}:", compare(out, read_lines(test)[:2], read_lines(folder / "results.jsonl")), flush=True)
+            print(f"  {file}:", compare(out, read_lines(test)[:2], read_lines(folder / "journal.jsonl")), flush=True)
 
 
 def main() -> None:
