@@ -24,7 +24,7 @@ type row struct {
 	Types  [][]int32 `json:"types,omitempty"`
 	Labels []int32   `json:"labels"`
 
-	shortened bool // a part of its example is left out
+	Shortened bool `json:"-"` // a part of its example is left out
 }
 
 // A rowMaker turns an example into rows, or says why it cannot be learnt from.
@@ -72,7 +72,7 @@ func (f *rowFile) add(e example.Example, rowsOf rowMaker) error {
 	}
 	f.Examples, f.Rows = f.Examples+1, f.Rows+len(rows)
 	for _, r := range rows {
-		if r.shortened {
+		if r.Shortened {
 			f.Shortened = append(f.Shortened, e.About().ID)
 		}
 		for _, ids := range r.IDs {

@@ -54,7 +54,7 @@ func (c *continuer) rows(d example.Document) (rows []row, _ Reason) {
 		return nil, TooLong
 	case len(ids) > room && c.settings.CutMiddle:
 		r := lmRow(lead, c.withoutMiddle(ids, room), c.settings.PromptLoss)
-		r.shortened = true
+		r.Shortened = true
 		return []row{r}, ""
 	}
 	for start := 0; start < len(ids); {
