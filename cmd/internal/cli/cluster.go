@@ -50,7 +50,7 @@ const (
 
 // A brief tells a worker how to work on the shards of a job. It holds no key.
 type brief struct {
-	Format    int
+	Format    int      `json:"format"`
 	Languages []string // the digests of the files of --lang-file
 
 	Cells       []briefCell

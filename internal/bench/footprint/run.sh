@@ -11,7 +11,7 @@ echo '|---|--:|--:|--:|---|'
 for program in metrics encoder llamacpp; do
 	cp -R "$here/$program" "$work"
 	cd "$work/$program"
-	go mod init example.com/program
+	go mod init example.com/program 2>/dev/null
 	go mod edit -replace "github.com/spanqa/spanqa=$here/../../.."
 	go mod tidy
 	go build -o plain .
