@@ -11,16 +11,26 @@ import (
 	"github.com/spanqa/spanqa/qa/lang"
 )
 
+// sure is the confidence from which one reading outweighs a teacher's word that there is no answer,
+// which a small one gives for the last question whatever it has asked.
+const sure = 0.5
+
 // compare drops a pair unless a reading bears it out. If the two spans overlap, the
-// pair gets the better. One whose answer is no span gets the reader's, if that says the same.
+// pair gets the better. One whose answer is no span gets the reader's, if that says the same,
+// and so does an "unanswerable" one if the reader is sure.
 func (p *Pair) compare(reading Reading, text, tag string) {
 	read := reading.answer(text, p.Question, tag)
+	if reading.Status == qa.Answered {
+		p.moveInto(read, tag)
+	}
 	switch {
 	case p.unplaced:
 		if read.Text != "" && rewords(p.Written, read.Text, p.Question, tag) {
 			p.Answer, p.Repaired, p.Reason = read, true, ""
 		}
 	case reading.Status == qa.NoAnswer && p.Answer.Text == "":
+	case p.Answer.Text == "" && reading.Status == qa.Answered && reading.Confidence >= sure && !allIn(read.Text, p.Question, tag):
+		p.Answer, p.Relabelled = read, true
 	case p.Answer.Text != "" && read.Text != "" && agree(p.Answer, read, tag):
 		if reading.Status == qa.Answered && p.Answer.Span.Overlaps(read.Span) && better(read, p.Answer, p.Question, tag) {
 			p.Answer, p.Trimmed = read, true
@@ -33,6 +43,16 @@ func (p *Pair) compare(reading Reading, text, tag string) {
 		p.drop(RoundTrip, fmt.Sprintf("the reader found %q", read.Text))
 	default:
 		p.drop(RoundTrip, "the reading is "+string(reading.Status))
+	}
+}
+
+// moveInto takes, of an answer's repeats in its passage, the one that the reader has pointed to.
+func (p *Pair) moveInto(read example.Answer, tag string) {
+	if p.Answer.Text == "" || p.unplaced || p.Answer.Span.Overlaps(read.Span) {
+		return
+	}
+	if at, found := extract.Align(p.Answer.Text, read.Text, p.Question, tag); found && at.Match == extract.Exact {
+		p.Answer.Span = at.Span.Shift(read.Span.Start)
 	}
 }
 
@@ -66,8 +86,13 @@ func agree(a, b example.Answer, tag string) bool {
 // restates reports whether a reader gave a pair's answer in a sentence of its own: one with
 // every content word of the answer, and no negation that the question and the answer lack.
 func restates(said string, p Pair, tag string) bool {
-	shared, total := extract.SharedWords(p.Answer.Text, said, tag)
-	return shared == total && total > 0 && !denies(said, p.Question+" "+p.Answer.Text, tag)
+	return allIn(p.Answer.Text, said, tag) && !denies(said, p.Question+" "+p.Answer.Text, tag)
+}
+
+// allIn reports whether text has content words, and other has them all.
+func allIn(text, other, tag string) bool {
+	shared, total := extract.SharedWords(text, other, tag)
+	return shared == total && total > 0
 }
 
 // denies reports whether text has a negation that other lacks.

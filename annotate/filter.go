@@ -162,11 +162,7 @@ func (s *screen) isOffTopic(p Pair) (string, bool) {
 }
 
 func (s *screen) givesAway(p Pair) (string, bool) {
-	if p.Answer.Text == "" {
-		return "", false
-	}
-	shared, total := extract.SharedWords(p.Answer.Text, p.Question, s.lang.Tag)
-	return "", shared == total && total > 0
+	return "", allIn(p.Answer.Text, p.Question, s.lang.Tag)
 }
 
 func (s *screen) needsText(p Pair) (string, bool) {

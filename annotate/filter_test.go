@@ -74,6 +74,23 @@ func TestAReadingInTheReadersOwnWords(t *testing.T) {
 	})
 }
 
+func TestASureReadingAnswersAnUnanswerableQuestion(t *testing.T) {
+	checkFilters(t, "en", lighthouse, nil, []filterCase{
+		{"Where does the ferry start?", "<no-answer>", "Norrvik!", "Norrvik"},
+		{"Who owns the ferry?", "<no-answer>", "ferry!", "round_trip"},
+		{"When did the keeper leave?", "1874", "1969!", "round_trip"},
+	})
+}
+
+func TestTheReadingChoosesAmongRepeats(t *testing.T) {
+	const text, question = "Ida was the last of five children. She lost her brother at the age of five.", "How young was Ida then?"
+	dir, options := t.TempDir(), annotate.Options{Lang: "en", Filters: annotate.Filters{Reader: key{question: "age of five"}}}
+	must(run(t, teacher(map[string]string{text: written(question, "five")}).Client(), options, dir, text))
+	if got := keptIn(t, dir)[0].Answers[0]; text[got.Span.Start:] != "five." {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAnAnswerThatIsNoSpan(t *testing.T) {
 	checkFilters(t, "en", lighthouse, nil, []filterCase{
 		{"Who was the last keeper?", "a woman whom they knew as Holm", "Ingrid Holm", "Ingrid Holm"},

@@ -59,10 +59,12 @@ func teacher(replies map[string]string) *backendtest.Driver {
 }
 
 // A key is a reader that knows the answer to each question, and finds none for any other.
+// It is sure of one that ends in "!".
 type key map[string]string
 
 func (k key) Answer(_ context.Context, q qa.Question) (qa.Answer, error) {
 	text, known := k[q.Text]
+	text, sure := strings.CutSuffix(text, "!")
 	start := strings.Index(q.Passages[0].Text, text)
 	switch {
 	case !known:
@@ -70,7 +72,11 @@ func (k key) Answer(_ context.Context, q qa.Question) (qa.Answer, error) {
 	case start < 0:
 		return qa.Answer{Status: qa.Ungrounded, Reply: text}, nil
 	}
-	return qa.Answer{Status: qa.Answered, Text: text, Span: span.Span{Start: start, End: start + len(text)}}, nil
+	answer := qa.Answer{Status: qa.Answered, Text: text, Span: span.Span{Start: start, End: start + len(text)}}
+	if sure {
+		answer.Confidence = qa.Confidence{Value: 0.9, Kind: qa.RawConfidence}
+	}
+	return answer, nil
 }
 
 func run(t *testing.T, client *backends.Client, options annotate.Options, dir string, texts ...string) (*annotate.Report, error) {

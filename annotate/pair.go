@@ -39,6 +39,8 @@ type Pair struct {
 	Repaired bool
 	// Trimmed says that Answer is shorter than what was written, by [extract.Shorten] or by the round trip.
 	Trimmed bool
+	// Relabelled says that the question was written as unanswerable, and Answer is the round trip's alone.
+	Relabelled bool
 
 	Reason Reason // why the pair was dropped; empty if it is kept
 	Detail string

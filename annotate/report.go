@@ -31,6 +31,7 @@ type Report struct {
 	// These count among the kept pairs; see [Pair].
 	Repaired     int `json:"repaired"`
 	Trimmed      int `json:"trimmed"`
+	Relabelled   int `json:"relabelled"`
 	Unanswerable int `json:"unanswerable"`
 	// Spread is that of the kept pairs.
 	Spread Spread `json:"spread,omitzero"`
@@ -138,6 +139,7 @@ func (r *Report) add(o *outcome) (rejects []Reject) {
 		r.Kept++
 		count(&r.Repaired, p.Repaired)
 		count(&r.Trimmed, p.Trimmed)
+		count(&r.Relabelled, p.Relabelled)
 		count(&r.Unanswerable, p.Answer.Text == "")
 		if p.Question != "" {
 			r.Spread.Add(o.extractive(p), o.lang)
@@ -221,7 +223,7 @@ func (r *Report) String() string {
 	}
 	fmt.Fprintf(&b, "kept %d", r.Kept)
 	if r.Recipe.Task == Spans {
-		fmt.Fprintf(&b, " (%d unanswerable, %d repaired, %d trimmed)", r.Unanswerable, r.Repaired, r.Trimmed)
+		fmt.Fprintf(&b, " (%d unanswerable, %d repaired, %d trimmed, %d relabelled)", r.Unanswerable, r.Repaired, r.Trimmed, r.Relabelled)
 	}
 	fmt.Fprintf(&b, ", %.0f tokens each; cost %v", r.TokensPerPair(), r.Usage.Cost)
 	return b.String()

@@ -28,7 +28,7 @@ func TestRunGoesOnAfterACrashAndHoldsDocumentsOut(t *testing.T) {
 	t.Setenv(standIn, "train")
 	paid := len(model.Requests())
 	report := must(distill.Run(t.Context(), model.Client(), boats(100), dir, o))
-	if diff := cmp.Diff(distill.Split{By: "document", Generated: 80, Validation: 20, Test: 20}, report.Split); diff != "" || len(model.Requests()) != paid {
+	if diff := cmp.Diff(distill.Split{By: "document", Generated: 160, Validation: 20, Test: 20}, report.Split); diff != "" || len(model.Requests()) != paid {
 		t.Error(diff, len(model.Requests())-paid)
 	}
 	// The student finds every colour, and so answers the questions about other boats too.
@@ -73,7 +73,7 @@ func TestTheThresholdIsInForceInTheFolder(t *testing.T) {
 	dir, o := t.TempDir(), options(t)
 	o.Validation, o.Test, o.Labelled, o.Staged = ferries("v", 40), ferries("t", 10), ferries("l", 6), true
 	report := must(distill.Run(t.Context(), teacher().Client(), boats(5), dir, o))
-	if diff := cmp.Diff(distill.Split{Generated: 5, Labelled: 6, Validation: 40, Test: 10, TestGiven: true}, report.Split); diff != "" {
+	if diff := cmp.Diff(distill.Split{Generated: 10, Labelled: 6, Validation: 40, Test: 10, TestGiven: true}, report.Split); diff != "" {
 		t.Error(diff)
 	}
 	if len(report.Training.Stages) != 2 || report.Test.Metrics["f1"].Value != 1 {
@@ -103,10 +103,10 @@ func TestLabelledQuestionsAreMixedInUnlessTheirDocumentIsHeldOut(t *testing.T) {
 		o.Labelled[i].Meta = map[string]string{"title": fmt.Sprintf("boat%d.txt", i)}
 	}
 	report := must(distill.Run(t.Context(), teacher().Client(), boats(10), t.TempDir(), o))
-	if diff := cmp.Diff(distill.Split{By: "document", Generated: 8, Labelled: 8, Validation: 3, Test: 3}, report.Split); diff != "" {
+	if diff := cmp.Diff(distill.Split{By: "document", Generated: 16, Labelled: 8, Validation: 3, Test: 3}, report.Split); diff != "" {
 		t.Error(diff)
 	}
-	if stages := report.Training.Stages; len(stages) != 1 || stages[0].Examples != 16 || !strings.Contains(report.String(), "No threshold") {
+	if stages := report.Training.Stages; len(stages) != 1 || stages[0].Examples != 24 || !strings.Contains(report.String(), "No threshold") {
 		t.Errorf("got %v", report)
 	}
 }

@@ -45,6 +45,7 @@ func (o Options) divide(ctx context.Context, path string) (*parts, error) {
 			return nil, err
 		}
 	}
+	p.generated = append(p.generated, withQuestionsOfOthers(p.generated, p.generated)...)
 	p.Generated, p.Labelled, p.Validation, p.Test = len(p.generated), len(p.labelled), len(p.validation), len(p.test)
 	return p, nil
 }
@@ -62,21 +63,21 @@ func (p *parts) holdOut(into []*[]example.Extractive, seed uint64) error {
 	}
 	p.generated = split[0]
 	for i, part := range into {
-		*part = split[1+i]
+		*part = slices.Concat(split[1+i], withQuestionsOfOthers(split[1+i], p.generated))
 		if p.By == "document" {
-			*part = append(*part, withQuestionsOfOthers(*part, p.generated)...)
 			*part = append(*part, p.takeLabelled(titles(*part))...)
 		}
 	}
 	return nil
 }
 
-// withQuestionsOfOthers asks, of each passage in a part, a question about another document.
-// A teacher writes few questions that truly have no answer, and a threshold cannot be set without any.
-func withQuestionsOfOthers(part, others []example.Extractive) (unanswerable []example.Extractive) {
+// withQuestionsOfOthers asks, of each passage in a part, one of the questions about another document. A teacher
+// writes few that truly have no answer, and without any a reader learns neither to abstain nor its threshold.
+func withQuestionsOfOthers(part, questions []example.Extractive) (unanswerable []example.Extractive) {
 	for i, e := range part {
-		if i == 0 || e.Context != part[i-1].Context {
-			e.ID, e.Question, e.Answers = e.ID+"-other", others[i*len(others)/len(part)].Question, nil
+		other := questions[(i*len(questions)/len(part)+len(questions)/2)%len(questions)]
+		if (i == 0 || e.Context != part[i-1].Context) && e.Column("title") != other.Column("title") {
+			e.ID, e.Question, e.Answers = e.ID+"-other", other.Question, nil
 			unanswerable = append(unanswerable, e)
 		}
 	}
