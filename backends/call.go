@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/spanqa/spanqa/internal/batch"
-	"github.com/spanqa/spanqa/internal/rounds"
 )
 
 // cappedMaxTokens is the limit of a reply under a spending cap, if the request sets none.
@@ -61,23 +60,22 @@ func (c *Client) do(ctx context.Context, call call, send sender) (Reply, error) 
 // ask gets a call's reply from the model. A model that nobody knew to reason may
 // spend the whole limit on that, or meet a stop string there. It is then asked
 // again with room to think, which it also gets from then on, except in batch jobs:
-// there a request must be the same in every round.
+// there a request must be the same in every round, and in a run that only collects.
 func (c *Client) ask(ctx context.Context, step *batch.Step, model Model, call call, send sender) (Reply, error) {
-	mayBatch := step != nil && call.Needs == 0 && model.Can(Batches)
-	inJobs := mayBatch && rounds.Submitting(ctx)
 	once := func() (Reply, error) {
 		sent := call
-		sent.Request = c.adapt(call, model)
-		if mayBatch {
+		if step != nil && call.Needs == 0 && model.Can(Batches) {
+			sent.Request = c.adapt(call, model)
 			if kept, err := c.batched(ctx, step.Part(fmt.Sprint("room to think: ", model.AlwaysThinks)), model, sent); err != nil {
 				return Reply{}, err
 			} else if kept != nil {
 				return visible(kept.reply(), call.Request)
 			}
 		}
+		model.AlwaysThinks = model.AlwaysThinks || c.thinks.Load()
+		sent.Request = c.adapt(call, model)
 		return retry(ctx, c, func() (Reply, error) { return c.attempt(ctx, model, sent, send) })
 	}
-	model.AlwaysThinks = model.AlwaysThinks || c.thinks.Load() && !inJobs
 	first, err := once()
 	reasoned := first.Reasoning != "" || first.Usage.ReasoningTokens > 0
 	if err != nil || !reasoned || call.Request.thinks(model) {
