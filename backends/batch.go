@@ -15,6 +15,7 @@ import (
 // [Batches]. Evaluation and annotation use it, if they are told to.
 type Batcher interface {
 	// BatchEntry words a request as a part of a job. The ID has up to 64 letters, digits and hyphens.
+	// A request that has failed goes into another job if its entry has changed, as by losing a parameter that was refused.
 	BatchEntry(ctx context.Context, id string, req Request) ([]byte, error)
 	// SubmitBatch makes a job of up to 50,000 entries and 50 MB, and returns the provider's ID for it.
 	SubmitBatch(ctx context.Context, name string, entries [][]byte) (job string, err error)

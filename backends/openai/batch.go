@@ -27,7 +27,7 @@ func (d *Driver) BatchEntry(ctx context.Context, id string, req backends.Request
 	if err != nil {
 		return nil, err
 	}
-	body := d.chatParams(req, about, func(string) bool { return true })
+	body := d.chatParams(req, about, d.rejections.Offer)
 	line, err := json.Marshal(map[string]any{"custom_id": id, "method": http.MethodPost, "url": batchEndpoint, "body": body})
 	return append(line, '\n'), err
 }
@@ -108,7 +108,9 @@ func (d *Driver) BatchResults(ctx context.Context, id string, keep func(backends
 	if job.Status == sdk.BatchStatusCompleted {
 		return nil
 	}
-	return keep(backends.BatchResult{Err: d.jobFailure(job)})
+	err = d.jobFailure(job)
+	d.rejections.Learn(err, optional...)
+	return keep(backends.BatchResult{Err: err})
 }
 
 func (d *Driver) jobFailure(job *sdk.Batch) error {
@@ -151,6 +153,7 @@ func (d *Driver) batchResult(line []byte, keep func(backends.BatchResult) error)
 		}
 	default:
 		result.Err = d.api.Failure(response.Status, response.Body)
+		d.rejections.Learn(result.Err, optional...)
 	}
 	if errors.Is(result.Err, errFiltered) {
 		result.Reply, result.Err = backends.Reply{Finish: backends.Refused}, nil

@@ -13,6 +13,9 @@ import (
 // mostStops is how many stop strings OpenAI takes. The Client applies them all.
 const mostStops = 4
 
+// optional are the parameters that chatParams can do without, as services with batch jobs name them.
+var optional = []string{"max_tokens", "stop", "seed", "reasoning_effort"}
+
 // chatParams words a request for the chat endpoint.
 func (d *Driver) chatParams(req backends.Request, about *description, offer httpapi.Offer) sdk.ChatCompletionNewParams {
 	params := sdk.ChatCompletionNewParams{Model: d.model, Messages: messages(req.Prompt)}

@@ -53,7 +53,7 @@ func (s *Server) anthropicResults(j *job) any {
 		default:
 			result = object{"type": "succeeded", "message": object{
 				"content": []any{object{"type": "text", "text": reply}}, "stop_reason": "end_turn",
-				"usage": object{"input_tokens": inputTokens, "output_tokens": outputTokens},
+				"usage": object{"input_tokens": inputTokens, "output_tokens": outputTokens, "output_tokens_details": object{"thinking_tokens": s.ReasoningTokens}},
 			}}
 		}
 		lines.WriteString(line(object{"custom_id": e.ID, "result": result}))

@@ -77,12 +77,18 @@ func (s *Server) openAIResults(j *job, errors bool) string {
 		switch {
 		case j.expires(i):
 			result["error"] = object{"code": "batch_expired", "message": "The completion window expired."}
+		case s.RefusesSeed && e.Body.Seed != nil:
+			reply = ""
+			result["response"] = object{"status_code": http.StatusBadRequest, "body": failure("invalid_request_error", "Unsupported parameter: 'seed'")}
 		case reply == "":
 			result["response"] = object{"status_code": http.StatusBadRequest, "body": failure("invalid_request_error", "not that one")}
 		default:
 			result["response"] = object{"status_code": http.StatusOK, "body": object{
 				"choices": []any{object{"message": object{"content": reply}, "finish_reason": "stop"}},
-				"usage":   object{"prompt_tokens": inputTokens, "completion_tokens": outputTokens},
+				"usage": object{
+					"prompt_tokens": inputTokens, "completion_tokens": outputTokens,
+					"completion_tokens_details": object{"reasoning_tokens": s.ReasoningTokens},
+				},
 			}}
 		}
 		if errors == (j.expires(i) || reply == "") {

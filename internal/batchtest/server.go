@@ -29,6 +29,10 @@ type Server struct {
 	Finishes int
 	// Room is how many requests may be in jobs that have not ended; 0 for any number.
 	Room int
+	// ReasoningTokens are among the tokens of each reply.
+	ReasoningTokens int
+	// RefusesSeed makes a request with a seed a bad one.
+	RefusesSeed bool
 	// Junk comes before the results.
 	Junk string
 	// Created is called when a job has been made. If it returns false, the client never hears of that.
@@ -60,6 +64,7 @@ type entry struct {
 
 type request struct {
 	Model    string
+	Seed     *int64
 	Messages []struct{ Content json.RawMessage }
 }
 

@@ -141,8 +141,9 @@ func TestARestartCollectsAndSubmitsNothing(t *testing.T) {
 
 func TestARunWithoutBatchJobsStillCollectsOne(t *testing.T) {
 	eachProvider(t, func(r *rig) {
+		r.ReasoningTokens = 4 // which changes the requests that are sent by themselves
 		r.killAt(func(kill func()) { r.Polled = kill }, questions(5))
-		report, err := eval.Runner{Open: eval.Use(eval.Model{Client: r.client()}), Dir: r.dir}.Run(t.Context(), questions(5))
+		report, err := eval.Runner{Open: eval.Use(eval.Model{Client: r.client()}), Dir: r.dir, Concurrency: 1}.Run(t.Context(), questions(5))
 		if err != nil || report.Metrics["em"].Value != 1 {
 			r.Error(report, err)
 		}
@@ -197,6 +198,19 @@ func TestAnExpiredOrPartlyFailedJobKeepsWhatItFinished(t *testing.T) {
 		}
 		r.Finishes, r.Reply = 0, reply
 		r.finish(cell, 90, 71)
+	})
+}
+
+func TestARefusedParameterIsLeftOutOfTheNextJob(t *testing.T) {
+	eachProvider(t, func(r *rig) {
+		r.RefusesSeed = true
+		cell := questions(3)
+		cell.Temperature = new(0.5) // which brings a seed
+		if _, hasSeeds := r.driver.(*openai.Driver); hasSeeds {
+			r.finish(cell, 3, 3)
+		} else {
+			r.finish(cell, 3)
+		}
 	})
 }
 

@@ -94,6 +94,7 @@ func runOf(ctx context.Context) *run {
 // A slot is what the journal has of a step: the job that it is in, and then its value.
 type slot[T any] struct {
 	Job   string `json:"job,omitempty"`
+	Bytes int    `json:"bytes,omitempty"` // of its entry
 	Value *T     `json:"value,omitempty"`
 }
 
@@ -101,7 +102,8 @@ type slot[T any] struct {
 // A step that is in no job is added to one, and the error is [batch.ErrLater]; but
 // if the run makes no jobs, both results are nil.
 //
-// A request that fails is not sent again until the next run.
+// A request that fails is not sent again until the next run, unless the service
+// has learnt to word it otherwise. The entry's length shows that.
 func Ask[T any](ctx context.Context, step *batch.Step, service Service, req Request) (*T, error) {
 	r := runOf(ctx)
 	if r == nil {
@@ -119,7 +121,7 @@ func Ask[T any](ctx context.Context, step *batch.Step, service Service, req Requ
 		if s.Value != nil || err != nil {
 			return s.Value, err
 		}
-		if j.collected {
+		if entry, err := req.Entry(j.entryID(step)); j.collected && (err != nil || len(entry) == s.Bytes) {
 			return nil, cmp.Or(j.failures[step.ID()], j.failures[""], fmt.Errorf("the batch job %s ended with no reply to this call", j.ID))
 		}
 	}

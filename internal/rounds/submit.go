@@ -49,6 +49,8 @@ func newJob(name string) *job { return &job{name: name, busy: make(chan struct{}
 
 func (j *job) key() string { return "job " + j.name }
 
+func (j *job) entryID(step *batch.Step) string { return j.name + "-" + step.ID() }
+
 type draftKey struct {
 	service Service
 	journal *batch.Journal
@@ -78,7 +80,7 @@ func (r *run) gather(step *batch.Step, service Service, req Request) error {
 	if r.broken != nil || j.steps[step.ID()] { // two items may be alike
 		return r.later(step)
 	}
-	entry, err := req.Entry(j.name + "-" + step.ID())
+	entry, err := req.Entry(j.entryID(step))
 	if err != nil {
 		return err
 	}
@@ -87,7 +89,7 @@ func (r *run) gather(step *batch.Step, service Service, req Request) error {
 			return r.later(step)
 		}
 		j = newJob(rand.Text()[:15])
-		if entry, err = req.Entry(j.name + "-" + step.ID()); err != nil {
+		if entry, err = req.Entry(j.entryID(step)); err != nil {
 			return err
 		}
 	}
@@ -109,7 +111,7 @@ func (r *run) gather(step *batch.Step, service Service, req Request) error {
 	j.entries, j.steps[step.ID()] = append(j.entries, entry), true
 	j.Entries, j.Bytes, j.held = j.Entries+1, j.Bytes+len(entry), j.held+req.Most
 	queue.taken += len(entry)
-	step.Put(slot[any]{Job: j.name})
+	step.Put(slot[any]{Job: j.name, Bytes: len(entry)})
 	return r.later(step)
 }
 

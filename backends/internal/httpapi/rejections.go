@@ -26,18 +26,31 @@ func (r *Rejections) Negotiate(send func(offer Offer) (backends.Reply, error)) (
 	for {
 		var sent []string
 		reply, err := send(func(parameter string) bool {
-			_, refused := r.names.Load(parameter)
-			if !refused {
+			offered := r.Offer(parameter)
+			if offered {
 				sent = append(sent, parameter)
 			}
-			return !refused
+			return offered
 		})
-		i := slices.IndexFunc(sent, func(parameter string) bool { return refuses(err, parameter) })
-		if i < 0 {
+		if !r.Learn(err, sent...) {
 			return reply, err
 		}
-		r.names.Store(sent[i], true)
 	}
+}
+
+// Offer is the [Offer] of every parameter that has not been refused.
+func (r *Rejections) Offer(parameter string) bool {
+	_, refused := r.names.Load(parameter)
+	return !refused
+}
+
+// Learn reports whether an error refuses one of the parameters, and remembers that.
+func (r *Rejections) Learn(err error, parameters ...string) bool {
+	i := slices.IndexFunc(parameters, func(parameter string) bool { return refuses(err, parameter) })
+	if i >= 0 {
+		r.names.Store(parameters[i], true)
+	}
+	return i >= 0
 }
 
 // refuses reports whether an error says that the model does not take a
