@@ -178,10 +178,10 @@ func (c Cell) published() Cell {
 	return c
 }
 
-// withoutSecrets removes the user, the password and the query from a model's URL.
+// withoutSecrets removes the user, the password and the query from each of a model's URLs.
 func withoutSecrets(spec string) string {
 	if !strings.ContainsAny(spec, "@?") {
 		return spec
 	}
-	return regexp.MustCompile(`(://)[^/]*@|^(\w+:)[^/@]*:[^/]*@|\?.*`).ReplaceAllString(spec, "$1$2")
+	return regexp.MustCompile(`(?i)(://|,|^\s*llamacpp:|^\s*vllm:[^@]*@)[^/,]*@|\?[^,]*`).ReplaceAllString(spec, "$1")
 }

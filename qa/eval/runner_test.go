@@ -117,7 +117,8 @@ func TestAGridGrowsAndKeepsSecretsOut(t *testing.T) {
 	dir, model := t.TempDir(), always("red")
 	var grid eval.Grid
 	for _, shots := range [][]any{{0, 1}, {0, 1, 2}} {
-		err := errors.Join(grid.Set("shots", shots...), grid.Set("model", "llamacpp:http://me:hunter2@a/?key=hunter2", "llamacpp:me:hunter2@b"))
+		err := errors.Join(grid.Set("shots", shots...), grid.Set("model",
+			"llamacpp:hunter2@a,http://me:hunter2@b/?key=hunter2,me:hunter2@c", "vllm:owner/name@me:hunter2@d"))
 		cells, cellsErr := grid.Cells()
 		if err = errors.Join(err, cellsErr); err != nil {
 			t.Fatal(err)
