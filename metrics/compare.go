@@ -12,6 +12,8 @@ type Comparison struct {
 	Difference float64 `json:"difference"`
 	Low        float64 `json:"low"`
 	High       float64 `json:"high"`
+	// NoInterval is as in an [Estimate].
+	NoInterval bool `json:"no_interval,omitempty"`
 	// P is the two-sided p-value of the hypothesis that the systems are equally good.
 	P float64 `json:"p"`
 	// Test is where P comes from: "mcnemar" or "bootstrap".
@@ -46,7 +48,7 @@ func Compare(a, b *Table) (map[string]Comparison, error) {
 			differences[j] -= value
 		}
 		spread := newSpread(observed, clusters, differences)
-		c := Comparison{Difference: observed, Test: "bootstrap"}
+		c := Comparison{Difference: observed, NoInterval: clusters < 2, Test: "bootstrap"}
 		c.Low, c.High = spread.interval()
 		if ma.scale == Share {
 			c.Low, c.High = max(c.Low, -1), min(c.High, 1)

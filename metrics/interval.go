@@ -7,6 +7,9 @@ type Estimate struct {
 	Score
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`
+	// NoInterval says that a bootstrap had only one cluster, which shows nothing
+	// of how the score varies. Low and High then only repeat it.
+	NoInterval bool `json:"no_interval,omitempty"`
 }
 
 // Estimates returns the score and interval of each metric that applies to at
@@ -36,6 +39,7 @@ func (t *Table) Estimates() (map[string]Estimate, error) {
 				resamples = t.resample(s.options.Seed, clusterOf, clusters)
 			}
 			e.Low, e.High = m.scale.clamp(newSpread(score.Value, clusters, s.valuesOver(m, resamples)).interval())
+			e.NoInterval = clusters < 2
 			if m.counted {
 				e.Low, e.High = max(e.Low, 0), min(e.High, float64(t.Len()))
 			}

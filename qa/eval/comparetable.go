@@ -17,7 +17,7 @@ func (c *Comparison) WriteTable(w io.Writer, items int) error {
 		d := c.Metrics[name]
 		rows = append(rows, []string{
 			printable(name), formatValue(name, d.A), formatValue(name, d.B), formatValue(name, d.Difference),
-			formatRange(name, d.Low, d.High), strconv.FormatFloat(d.P, 'g', 2, 64), d.Test,
+			formatRange(name, d.Low, d.High, d.NoInterval), strconv.FormatFloat(d.P, 'g', 2, 64), d.Test,
 		})
 	}
 	text, main, shown := appendTable(nil, rows), c.Deciding[0], c.Changed

@@ -109,6 +109,10 @@ func TestPerplexityScoresEachTokenOnce(t *testing.T) {
 	text := example.Document{Info: example.Info{ID: "1"}, Text: strings.Join(words, " ")}
 	report := mustRun(t, model, t.TempDir(), eval.Cell{Examples: []example.Example{text}, Window: 8})
 	wantScores(t, report, map[string]float64{"perplexity": math.Exp(2), "min_k": -20.0 / 3, "bits_per_byte": 34.0 / 33 / math.Ln2})
+	var table strings.Builder
+	if err := report.WriteTable(&table); err != nil || !report.Metrics["perplexity"].NoInterval || strings.Contains(table.String(), "7.389 to") {
+		t.Errorf("one text has an interval: %v\n%s", err, &table)
+	}
 	var before []string
 	for _, request := range model.Requests() {
 		before = append(before, request.Raw)

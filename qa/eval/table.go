@@ -27,7 +27,7 @@ func (r *Report) WriteTable(w io.Writer) error {
 		rows := [][]string{{"metric", "score", "95% interval", "items"}}
 		for _, name := range r.Names {
 			e := r.Metrics[name]
-			rows = append(rows, []string{printable(name), formatValue(name, e.Value), formatRange(name, e.Low, e.High), strconv.Itoa(e.Count)})
+			rows = append(rows, []string{printable(name), formatValue(name, e.Value), formatRange(name, e.Low, e.High, e.NoInterval), strconv.Itoa(e.Count)})
 		}
 		if r.Chance > 0 {
 			rows = append(rows, []string{"chance", formatValue("accuracy", r.Chance)})
@@ -113,6 +113,9 @@ func (r *Report) WriteCSV(w io.Writer) error {
 			for _, name := range cell.Names {
 				if e, ok := g.Metrics[name]; ok {
 					scores := []string{column, g.Value, name, decimal(e.Value), decimal(e.Low), decimal(e.High), strconv.Itoa(e.Count), "", e.Signature}
+					if e.NoInterval {
+						scores[4], scores[5] = "", ""
+					}
 					if g.Chance > 0 {
 						scores[7] = decimal(g.Chance)
 					}
@@ -175,10 +178,13 @@ func formatEstimate(name string, estimates map[string]metrics.Estimate) string {
 	if !ok {
 		return "-"
 	}
-	return fmt.Sprintf("%s (%s)", formatValue(name, e.Value), formatRange(name, e.Low, e.High))
+	return fmt.Sprintf("%s (%s)", formatValue(name, e.Value), formatRange(name, e.Low, e.High, e.NoInterval))
 }
 
-func formatRange(name string, low, high float64) string {
+func formatRange(name string, low, high float64, none bool) string {
+	if none {
+		return "no interval"
+	}
 	return formatValue(name, low) + " to " + formatValue(name, high)
 }
 

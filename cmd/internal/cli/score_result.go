@@ -55,7 +55,9 @@ func (r *scoreRun) summary(report metrics.Report, table *metrics.Table) (scoreRe
 	}
 	estimates, err := table.Estimates()
 	for name, e := range estimates {
-		result.Metrics[name] = printedScore{e.Score, &e.Low, &e.High}
+		if !e.NoInterval {
+			result.Metrics[name] = printedScore{e.Score, &e.Low, &e.High}
+		}
 	}
 	return result, err
 }

@@ -30,5 +30,5 @@ function shorten(text, length) {
 
 const isShare = (metric) => report.shares.includes(metric);
 const format = (metric, value) => String(isShare(metric) ? +(100 * value).toFixed(1) : +value.toPrecision(4));
-const withInterval = (metric, e) => `${format(metric, e.value)} (${format(metric, e.low)} to ${format(metric, e.high)})`;
+const withInterval = (metric, e) => `${format(metric, e.value)} (${e.no_interval ? "no interval" : `${format(metric, e.low)} to ${format(metric, e.high)}`})`;
 const nameOf = (place) => place.map(({ axis, value }) => `${axis}=${shorten(value, 40)}`).join(", ");
