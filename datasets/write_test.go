@@ -64,7 +64,7 @@ func at(start int, text string) example.Answer {
 
 func TestWhatIsWrittenReadsBackEqual(t *testing.T) {
 	awkward := []string{
-		"=1+1", "'=1+1", "-5", "+49 30", "@x", " padded ", "a\r\nb\rc\n", `"quoted", and; more`, "tab\there", "bell\a\x00", "_x0041_", "_x005F_x0041_",
+		"=1+1", "'=1+1", "-5", "+49 30", "@x", " padded ", "a\r\nb\rc\n", `"quoted", and; more`, "tab\there", "bell\a\x00", "_x0041_", "_x005F_x0041_", "_x0041_x0042_",
 		"007", "1e3", "[1]", `{"text": "x"}`, "\uFEFFмʼята 🌿", "NaN", "<b>&amp;</b>", "x\n#### 5", "B", "\\u0041", "\uFFFD",
 	}
 	sets := map[string][]example.Example{}

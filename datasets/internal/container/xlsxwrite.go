@@ -75,13 +75,23 @@ func arrange(sheet *excelize.StreamWriter, table *spool) error {
 	return sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
 }
 
+// hasOverlappingEscapes finds the likes of _x0041_x0042_, of which excelize guards only the first.
+func hasOverlappingEscapes(text string) bool {
+	for found := true; found; {
+		if _, text, found = strings.Cut(text, "_x"); len(text) > 4 && strings.HasPrefix(text[4:], "_x") {
+			return true
+		}
+	}
+	return false
+}
+
 // cellValue returns text in a form that excelize writes without loss. It turns
 // control characters into U+FFFD and mangles their escape, _x0007_, unless that
 // is split between two runs of text.
 func cellValue(text string) (value any, length int) {
 	unfit := func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF }
 	units := func(text string) int { return len(utf16.Encode([]rune(text))) }
-	if !strings.Contains(text, "_x005F_") && !strings.ContainsFunc(text, unfit) {
+	if !strings.Contains(text, "_x005F_") && !hasOverlappingEscapes(text) && !strings.ContainsFunc(text, unfit) {
 		if len(text) <= maxCell {
 			return text, len(text)
 		}

@@ -82,8 +82,17 @@ var sound = map[string]struct {
 	}, []string{"1:a b||東", "2: \r\n_x0041_ 🌿 _xD83C_ "}},
 	"numbers": {parts{styles: someStyles, rows: `<row><c><v>12</v></c><c><v>0.30000000000000004</v></c><c t="n"><v>1E3</v></c><c s="1"><v>36526</v></c>` +
 		`<c s="2"><v>0.25</v></c><c s="3"><v>2</v></c><c s="4"><v>36526</v></c><c s="99"><v>1.50</v></c><c t="b"><v>0</v></c><c t="e"><v>#N/A</v></c></row>`,
-	}, []string{"1:12|0.3|1000|2000-01-01|25%|2.0 km|1/1/00|1.5|FALSE|#N/A"}},
-	"dates from 1904": {parts{settings: `<workbookPr date1904="true"/>`, styles: someStyles, rows: `<row><c s="1"><v>366</v></c></row>`}, []string{"1:1905-01-01"}},
+	}, []string{"1:12|0.3|1000|2000-01-01|25%|2.0 km|2000-01-01|1.5|FALSE|#N/A"}},
+	"short dates and long IDs": {parts{
+		styles: `<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="22"/></cellXfs>`,
+		rows:   `<row><c s="1"><v>6890</v></c><c s="2"><v>6890.75</v></c><c><v>1234567890123456789</v></c></row>`,
+	}, []string{"1:1918-11-11|1918-11-11 18:00|1234567890123456789"}},
+	"prefixes and alternatives": {parts{
+		styles: `<x:cellXfs><mc:AlternateContent><mc:Choice><x:xf numFmtId="2"/></mc:Choice><mc:Fallback><x:xf numFmtId="9"/></mc:Fallback></mc:AlternateContent><x:xf/></x:cellXfs>`,
+		rows:   `<s:row><s:c xmlns:s="main" s="1"><s:v>0.5</s:v></s:c><s:c xmlns:r="links" r="C1"><s:v>0.5</s:v></s:c></s:row>`,
+	}, []string{"1:0.5||50%"}},
+	"excelize's formulas": {parts{rows: `<row><c r="A1" t="str"><f>1+1</f></c></row>`}, []string{`1:the cell A1 has the formula "=1+1`}},
+	"dates from 1904":     {parts{settings: `<workbookPr date1904="true"/>`, styles: someStyles, rows: `<row><c s="1"><v>366</v></c></row>`}, []string{"1:1905-01-01"}},
 	"formulas": {parts{rows: `<row><c r="A1"><f>1-1</f><v>0</v></c><c t="str"><f>""</f><v/></c></row><row><c r="A2"><f>1+1</f><v/></c></row>`},
 		[]string{"1:0", `2:the cell A2 has the formula "=1+1`}},
 	"XlsxWriter's formulas": {parts{settings: `<calcPr fullCalcOnLoad="1"/>`, rows: `<row><c r="A1"><f>1+1</f><v>0</v></c><c><v>0</v></c></row>`},

@@ -45,14 +45,26 @@ func (n *numberFormats) read(s *scanner) {
 				if code := s.attribute("formatCode"); len(code) <= maxCode {
 					n.codes[s.number("numFmtId")] = strings.Clone(code)
 				}
-			case list == "cellXfs" && name == "xf":
-				n.byStyle = append(n.byStyle, int32(s.number("numFmtId")))
+			case list == "cellXfs":
+				n.byStyle = append(n.byStyle, int32(formatOf(s)))
 			}
 			if len(n.byStyle) > maxStyles || len(n.codes) > maxFormats {
 				s.fail(fmt.Errorf("there are more than %d styles or %d number formats", maxStyles, maxFormats))
 			}
 		}
 	}
+}
+
+// formatOf returns the number of a style's format. A style may come in
+// alternatives for several programs, of which the last is for any.
+func formatOf(s *scanner) (format int) {
+	if s.name == "xf" {
+		return s.number("numFmtId")
+	}
+	for range s.children {
+		format = formatOf(s)
+	}
+	return format
 }
 
 // show returns a number as a cell of that style shows it.
@@ -65,6 +77,9 @@ func (n *numberFormats) show(number string, style int) (string, error) {
 	if code := n.codes[format]; format == asText || strings.EqualFold(code, "General") || code == "" && (format < 0 || format >= firstCustom) {
 		format = general
 	}
+	if format == general && isWhole(number) { // a long one is an ID, and needs all its digits
+		return number, nil
+	}
 	value, err := strconv.ParseFloat(number, 64)
 	if err != nil || format == general && len(number) <= digitsShown && strconv.FormatFloat(value, 'f', -1, 64) == number {
 		return number, nil //nolint:nilerr // what is no number is shown as it is
@@ -72,11 +87,17 @@ func (n *numberFormats) show(number string, style int) (string, error) {
 	return archive.Shielded("xlsx", func() (string, error) { return n.apply(format, number) })
 }
 
+func isWhole(number string) bool {
+	return !strings.ContainsFunc(strings.TrimPrefix(number, "-"), func(r rune) bool { return r < '0' || r > '9' })
+}
+
 func (n *numberFormats) apply(format int, number string) (_ string, err error) {
 	const sheet, cell = "Sheet1", "A1"
 	if n.scratch == nil {
 		// Without a culture, the built-in dates of East Asian editions stay numbers.
-		n.scratch, n.styles = excelize.NewFile(excelize.Options{CultureInfo: excelize.CultureNameEnUS}), map[int]int{general: 0}
+		// The short date is the viewer's own, and excelize's default for it drops the century.
+		options := excelize.Options{CultureInfo: excelize.CultureNameEnUS, ShortDatePattern: "yyyy-mm-dd"}
+		n.scratch, n.styles = excelize.NewFile(options), map[int]int{general: 0}
 		if err := n.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &n.from1904}); err != nil {
 			return "", err
 		}

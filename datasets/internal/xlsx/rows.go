@@ -101,6 +101,7 @@ type cell struct {
 	name, kind     string
 	style          int
 	value, formula string
+	hasValue       bool // even an empty one
 }
 
 func readCell(s *scanner) cell {
@@ -111,7 +112,7 @@ func readCell(s *scanner) cell {
 	for name := range s.children {
 		switch name {
 		case "v":
-			c.value = cmp.Or(c.value, unescape(s.text()))
+			c.value, c.hasValue = cmp.Or(c.value, unescape(s.text())), true
 		case "is":
 			c.kind, c.value = "inlineStr", richText(s)
 		case "f":
@@ -138,8 +139,9 @@ func (b *Book) show(c cell) (string, error) {
 	return c.value, nil
 }
 
-// uncalculated reports whether a cell is a formula that a library wrote. openpyxl
-// gives it no result, and XlsxWriter gives it 0. A result that is text may be empty.
+// uncalculated reports whether a cell is a formula that a library wrote. openpyxl and
+// excelize give it no result, and XlsxWriter gives it 0. A result that is text may be empty.
 func (b *Book) uncalculated(c cell) bool {
-	return c.formula != "" && c.kind != "str" && (c.value == "" || c.value == "0" && b.stale)
+	isText := c.kind == "str" && c.hasValue
+	return c.formula != "" && !isText && (c.value == "" || c.value == "0" && b.stale)
 }

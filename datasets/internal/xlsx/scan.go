@@ -67,7 +67,8 @@ func (s *scanner) attribute(name string) string {
 		if value = strings.TrimSpace(value); value == "" {
 			return ""
 		}
-		if value, rest, _ = strings.Cut(value[1:], value[:1]); local(strings.TrimSpace(key)) == name {
+		value, rest, _ = strings.Cut(value[1:], value[:1])
+		if key = strings.TrimSpace(key); local(key) == name && !strings.HasPrefix(key, "xmlns:") {
 			return s.decode(value)
 		}
 	}
