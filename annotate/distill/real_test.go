@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/spanqa/spanqa/annotate/distill"
+	"github.com/spanqa/spanqa/datasets"
+	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/internal/encodertest"
 	"github.com/spanqa/spanqa/internal/realtest"
 	"github.com/spanqa/spanqa/qa"
@@ -19,7 +21,14 @@ func TestRealTinyStudentLearnsFromItsTeacher(t *testing.T) {
 	base.Tensors = map[string]encodertest.Tensor{"bert.embeddings.LayerNorm.bias": encodertest.Zeros(32)}
 	dir, o := t.TempDir(), options(t)
 	o.Train = train.Options{Base: base.Write(t), Python: realtest.Env(t, "SPANQA_PYTHON"), Settings: train.Settings{Rate: 5e-3}}
-	report := must(distill.Run(t.Context(), teacher().Client(), boats(200), dir, o))
+	// They share a title, since a student that knows only colours cannot tell another document's question.
+	var documents []example.Document
+	for e, err := range boats(200) {
+		document := must(e, err).(example.Document)
+		document.Meta = map[string]string{"title": "Boats"}
+		documents = append(documents, document)
+	}
+	report := must(distill.Run(t.Context(), teacher().Client(), datasets.All(documents), dir, o))
 
 	reader := must(distill.Open(t.Context(), dir))
 	defer reader.Close()
