@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 		var order struct{ Folder, Base string }
 		must(0, json.Unmarshal(must(os.ReadFile(os.Args[len(os.Args)-1])), &order))
 		must(0, os.CopyFS(filepath.Join(order.Folder, "model"), os.DirFS(order.Base)))
-		fmt.Println(`{"event": "done", "step": 1, "device": "cpu fp32"}`)
+		fmt.Println(`{"event": "done", "step": 1}`)
 	}
 }
 

@@ -67,9 +67,7 @@ func (j *job) writeGGUF(ctx context.Context) (files GGUF, err error) {
 	atomicfile.Sweep(filepath.Join(j.dir, ggufDir))
 	write := func(name, from string, as func(ctx context.Context, path, dir string) error) string {
 		if name = path.Join(ggufDir, name); err == nil && !exists(j.dir, name) {
-			if j.options.Progress != nil {
-				fmt.Fprintln(j.options.Progress, "writing", name)
-			}
+			j.note("writing", name)
 			err = as(ctx, filepath.Join(j.dir, name), from)
 		}
 		return name

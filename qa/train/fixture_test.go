@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/qa/span"
@@ -41,6 +42,10 @@ func actAsPython(behaviour, lastArg string) error {
 	if err != nil {
 		return err
 	}
+	fmt.Println(`{"event": "started", "device": "cpu fp32"}`)
+	if behaviour == "hang" {
+		time.Sleep(time.Hour)
+	}
 	fmt.Println("a library's chatter\n" + `{"event": "log", "step": 1, "steps": 2, "epoch": 0.5, "loss": 3}`)
 	switch behaviour {
 	case "crash":
@@ -48,6 +53,9 @@ func actAsPython(behaviour, lastArg string) error {
 	case "diverge":
 		fmt.Println(`{"event": "diverged", "step": 2}`)
 		return io.EOF
+	case "stop":
+		fmt.Println(`{"event": "stopped"}`)
+		return nil
 	case "wait":
 		_, err := os.Stdin.Read(make([]byte, 1))
 		fmt.Println(`{"event": "saved", "step": 1}`)
@@ -62,7 +70,7 @@ func actAsPython(behaviour, lastArg string) error {
 			return err
 		}
 	}
-	fmt.Println(`{"event": "done", "step": 10, "device": "cpu fp32", "history": [{"step": 1, "epoch": 0.5, "loss": 3}, {"step": 10, "epoch": 1, "loss": 1}]}`)
+	fmt.Println(`{"event": "done", "step": 10, "history": [{"step": 1, "epoch": 0.5, "loss": 3}, {"step": 10, "epoch": 1, "loss": 1}]}`)
 	return nil
 }
 

@@ -104,44 +104,42 @@ func (j *job) heldOutPath() string       { return filepath.Join(j.work, "held-ou
 
 // prepare writes the rows of each stage, and those that are held out.
 func (j *job) prepare(ctx context.Context, data Data) error {
-	heldOut, err := createRowFile(j.heldOutPath())
+	file, err := createRowFile(j.heldOutPath())
 	if err != nil {
 		return err
 	}
-	share := *j.options.Settings.HoldOut
+	heldOut := &heldOutSet{rowFile: file, share: *j.options.Settings.HoldOut}
 	if data.Validation != nil {
-		share, err = 0, j.writeRows(ctx, data.Validation, heldOut, nil, 0)
+		err = heldOut.take(ctx, data.Validation, j.rowsOf)
 	}
 	for _, examples := range []Examples{data.Train, data.Then} {
 		if examples != nil && err == nil {
-			err = j.prepareStage(ctx, examples, heldOut, share)
+			err = j.prepareStage(ctx, examples, heldOut)
 		}
 	}
 	if err = errors.Join(err, heldOut.close()); err != nil {
 		return err
 	}
-	if heldOut.Rows == 0 && (data.Validation != nil || share > 0 || *j.options.Settings.Patience > 0) {
+	if heldOut.Rows == 0 && (data.Validation != nil || heldOut.share > 0 || *j.options.Settings.Patience > 0) {
 		return fmt.Errorf("nothing is held out to judge the model by (%v): give more examples, or set the patience and the share to hold out to 0", heldOut.Count)
 	}
 	j.report.HeldOut, j.recipe.Data = heldOut.Count, append(j.recipe.Data, heldOut.digest())
 	return nil
 }
 
-func (j *job) prepareStage(ctx context.Context, examples Examples, heldOut *rowFile, share float64) error {
+func (j *job) prepareStage(ctx context.Context, examples Examples, heldOut *heldOutSet) error {
 	stage := len(j.report.Stages)
 	file, err := createRowFile(j.stageDir(stage) + ".jsonl")
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(j.writeRows(ctx, examples, file, heldOut, share), file.close()); err != nil {
+	if err := errors.Join(file.fill(ctx, examples, j.rowsOf, heldOut), file.close()); err != nil {
 		return err
 	}
 	if file.Rows == 0 {
 		return fmt.Errorf("there is nothing to train on: %v", file.Count)
 	}
-	if j.options.Progress != nil {
-		fmt.Fprintf(j.options.Progress, "stage %d: %v\n", stage+1, file.Count)
-	}
+	j.note(fmt.Sprintf("stage %d:", stage+1), file.Count)
 	j.report.Stages, j.recipe.Data = append(j.report.Stages, Stage{Count: file.Count}), append(j.recipe.Data, file.digest())
 	return nil
 }
@@ -166,6 +164,10 @@ func (j *job) train(ctx context.Context, stage int) error {
 		switch {
 		case e.Event == "diverged":
 			return fmt.Errorf("%w at step %d: try a lower rate than %g", ErrDiverged, e.Step, j.options.Settings.Rate)
+		case e.Event == "started":
+			result.Device = e.Device
+			j.note("training on", e.Device)
+			return nil
 		case e.Event == "saved":
 			return j.journal.Put(begunKey, true)
 		case e.Loss == nil:
@@ -183,7 +185,7 @@ func (j *job) train(ctx context.Context, stage int) error {
 	if err != nil {
 		return err
 	}
-	result.Device, result.Curve, result.Kept = done.Device, curve(done.History), done.Step
+	result.Curve, result.Kept = curve(done.History), done.Step
 	return errors.Join(j.journal.Put(begunKey, true), j.journal.Put(stageName(stage), result))
 }
 

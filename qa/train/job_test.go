@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -79,9 +80,23 @@ func TestAFinishedJobIsAModel(t *testing.T) {
 	}
 }
 
+func TestTrainingSeesNoContextOfTheValidationSet(t *testing.T) {
+	data := Data{
+		Train:      stream(marked("shared", "what colour", "the [red]\n boat "), marked("own", "what colour", "our [grey] boat")),
+		Validation: stream(marked("judged", "what is red", "the red [boat]")),
+	}
+	report, err := trainIn(t.Context(), standInOptions(t), data, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(map[Reason][]string{InValidation: {"shared"}}, report.Stages[0].Dropped); diff != "" || report.Stages[0].Examples != 1 {
+		t.Error(diff, report)
+	}
+}
+
 func TestAFailedJobIsNoModelAndCanBeTriedWithOtherSettings(t *testing.T) {
 	options, dir, data := standInOptions(t), t.TempDir(), Data{Train: stream(boats(5, 1)...)}
-	for behaviour, want := range map[string]string{"crash": "RuntimeError: out of memory in stage-1", "diverge": "not finite at step 2"} {
+	for behaviour, want := range map[string]string{"crash": "RuntimeError: out of memory in stage-1", "diverge": "not finite at step 2", "stop": "by another host"} {
 		t.Setenv(standIn, behaviour)
 		options.Settings.Epochs++
 		if _, err := trainIn(t.Context(), options, data, dir); err == nil || !strings.Contains(err.Error(), want) || exists(dir, "config.json") {
@@ -115,6 +130,26 @@ func TestACancelledJobKeepsItsSettings(t *testing.T) {
 	}
 }
 
+// A watcher is called with what is written to it.
+type watcher func(string)
+
+func (w watcher) Write(text []byte) (int, error) { w(string(text)); return len(text), nil }
+
+func TestAJobThatHasNothingToSaveIsCancelledAtOnce(t *testing.T) {
+	options := standInOptions(t)
+	t.Setenv(standIn, "hang")
+	ctx, cancel := context.WithCancel(t.Context())
+	options.Progress = watcher(func(line string) {
+		if line == "training on cpu fp32\n" {
+			cancel()
+		}
+	})
+	began := time.Now()
+	if _, err := trainIn(ctx, options, Data{Train: stream(boats(5, 1)...)}, t.TempDir()); !errors.Is(err, context.Canceled) || time.Since(began) >= timeToSave {
+		t.Errorf("got %v after %v", err, time.Since(began))
+	}
+}
+
 func TestAJobThatWasKilledWhileMovingItsFilesIsFinishedByTheNext(t *testing.T) {
 	options, dir, data := standInOptions(t), t.TempDir(), Data{Train: stream(boats(5, 1)...)}
 	obstacle := filepath.Join(dir, "vocab.txt")
@@ -134,12 +169,16 @@ func TestAJobThatWasKilledWhileMovingItsFilesIsFinishedByTheNext(t *testing.T) {
 func TestBadJobsFailBeforePythonRuns(t *testing.T) {
 	options := standInOptions(t)
 	t.Setenv(standIn, "crash")
-	some := stream(boats(5, 1)...)
+	some, drafts := stream(boats(5, 1)...), t.TempDir()
+	if err := os.Mkdir(filepath.Join(drafts, "unfinished"), 0o700); err != nil {
+		t.Fatal(err)
+	}
 	for want, c := range map[string]struct {
 		data Data
 		dir  string
 	}{
 		"already holds a config.json":            {Data{Train: some}, options.Base},
+		"unfinished is not a job's":              {Data{Train: some}, drafts},
 		"takes extractive examples, and 7 is":    {Data{Train: stream(example.Document{Info: example.Info{ID: "7"}})}, t.TempDir()},
 		"nothing to train on: 0 examples in 0":   {Data{Train: stream(marked("1", "", "[red]"))}, t.TempDir()},
 		"nothing is held out to judge the model": {Data{Train: some, Validation: Mix()}, t.TempDir()},

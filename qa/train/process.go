@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/cpu"
@@ -60,7 +62,7 @@ func (t *Trainer) newOrder() order {
 	return o
 }
 
-// An event is a line of trainer.py's output: log, saved, diverged or done.
+// An event is a line of trainer.py's output: started, log, saved, stopped, diverged or done.
 type event struct {
 	Event string `json:"event"`
 	entry
@@ -98,20 +100,40 @@ func (t *Trainer) runPython(ctx context.Context, o order, logPath string, handle
 		return done, err
 	}
 	cmd.Stderr, cmd.WaitDelay = log, timeToSave
-	cmd.Cancel = func() error { _, err := io.WriteString(stdin, "\n"); return err }
+	var stepped atomic.Bool
+	cmd.Cancel = func() error {
+		if stepped.Load() {
+			_, err := io.WriteString(stdin, "\n")
+			return err
+		}
+		// There is nothing to save, and torchrun may be waiting for a host that never comes.
+		if cmd.Process.Signal(syscall.SIGTERM) != nil {
+			return cmd.Process.Kill()
+		}
+		return nil
+	}
+	runtime.LockOSThread() // on Linux, Python ends with the thread that starts it
+	defer runtime.UnlockOSThread()
 	if err := cmd.Start(); err != nil {
 		return done, err
 	}
 
 	var failed error
+	var stopped bool
 	for lines := bufio.NewReader(stdout); err == nil; {
 		var line []byte
 		var e event
 		if line, err = lines.ReadBytes('\n'); json.Unmarshal(line, &e) != nil || e.Event == "" {
 			_, _ = log.Write(bytes.TrimLeft(line, "\r\n")) // training matters more than its log
-		} else if e.Event == "done" {
+			continue
+		}
+		switch {
+		case e.Event == "done":
 			done = e
-		} else if failed == nil {
+		case e.Event == "stopped":
+			stopped = true
+		case failed == nil:
+			stepped.CompareAndSwap(false, e.Loss != nil)
 			if failed = handle(e); failed != nil {
 				stdin.Close()
 			}
@@ -123,6 +145,8 @@ func (t *Trainer) runPython(ctx context.Context, o order, logPath string, handle
 		return done, failed
 	case ctx.Err() != nil:
 		return done, fmt.Errorf("stopped, and the same job goes on from here: %w", ctx.Err())
+	case stopped:
+		return done, errors.New("stopped by another host, and the same job goes on from here")
 	}
 	output, _ := os.ReadFile(logPath)
 	return done, fmt.Errorf("training failed: %s (see %s)", cause(output, err), logPath)

@@ -38,6 +38,9 @@ func (j *job) checkFolder() error {
 	if i := slices.IndexFunc(names, func(name string) bool { return exists(j.dir, name) }); i >= 0 {
 		return fmt.Errorf("%s already holds a %s: choose another folder", j.dir, names[i])
 	}
+	if exists(j.work) && !exists(j.work, batch.LockFile) {
+		return fmt.Errorf("%s is not a job's, and would be removed: choose another folder", j.work)
+	}
 	return nil
 }
 

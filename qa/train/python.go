@@ -32,7 +32,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 missing = [name for name in ("torch", "transformers", "accelerate", "peft") if not find_spec(name)]
 if missing: sys.exit("it lacks " + ", ".join(missing))
-if int(version("transformers").split(".")[0]) < 5: sys.exit("its transformers is older than 5")`
+if [int(n) for n in version("transformers").split(".")[:2]] < [5, 27]: sys.exit("its transformers is older than 5.27")`
 
 // checkPython says at once, in one line, what must be installed before any training.
 func checkPython(ctx context.Context, python string) error {

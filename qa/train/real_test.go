@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/spanqa/spanqa/backends/encoder"
 	"github.com/spanqa/spanqa/backends/tokenizer"
@@ -30,7 +32,7 @@ func tinyOptions(t *testing.T, task Task) Options {
 	t.Setenv("OMP_NUM_THREADS", "1")
 	base := encodertest.Keywords(words...)
 	base.Config["vocab_size"], base.Config["architectures"] = 4+len(words), []string{"BertForMaskedLM"}
-	base.Tensors = map[string]encodertest.Tensor{"bert.embeddings.LayerNorm.bias": encodertest.Zeros(32)}
+	base.Tensors = map[string]encodertest.Tensor{"bert.embeddings.LayerNorm.beta": encodertest.Zeros(32)} // as the first BERTs name it
 	return Options{Task: task, Base: base.Write(t), Python: realtest.Env(t, "SPANQA_PYTHON"), Settings: Settings{Rate: 5e-3}}
 }
 
@@ -85,10 +87,7 @@ func TestRealSpanReader(t *testing.T) {
 		if diff := cmp.Diff(report, resumed); err != nil || repeated || diff != "" {
 			t.Fatalf("error: %v; a step was repeated or skipped: %t\n%s", err, repeated, diff)
 		}
-		want, _ := os.ReadFile(filepath.Join(dir, "model.safetensors"))
-		if got, err := os.ReadFile(filepath.Join(other, "model.safetensors")); err != nil || !bytes.Equal(got, want) {
-			t.Errorf("the weights differ: %v", err)
-		}
+		checkSameWeights(t, dir, other)
 	})
 }
 
@@ -113,6 +112,36 @@ func TestRealChoiceReaderStopsEarlyInTwoProcesses(t *testing.T) {
 	answer, err := qa.NewEncoderChoiceReader(openTrained(t, dir)).Answer(t.Context(), qa.ChoiceQuestion{Text: "the boat", Options: []string{"old", "by", "grey"}})
 	if err != nil || answer.Text != "grey" {
 		t.Errorf("got %+v, %v", answer, err)
+	}
+}
+
+func TestRealEachHostEndsWithTheModel(t *testing.T) {
+	options, dirs := tinyOptions(t, Span), []string{t.TempDir(), t.TempDir()}
+	free, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	free.Close()
+	hosts, ctx := errgroup.WithContext(t.Context())
+	for rank, dir := range dirs {
+		options := options
+		options.Torchrun = strings.Fields(fmt.Sprintf("--nnodes=2 --node-rank=%d --master-addr=127.0.0.1 --master-port=%d", rank, free.Addr().(*net.TCPAddr).Port))
+		hosts.Go(func() error {
+			_, err := trainIn(ctx, options, Data{Train: stream(boats(48, 1)...)}, dir)
+			return err
+		})
+	}
+	if err := hosts.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	checkSameWeights(t, dirs[0], dirs[1])
+}
+
+func checkSameWeights(t *testing.T, dir, other string) {
+	t.Helper()
+	want, _ := os.ReadFile(filepath.Join(dir, "model.safetensors"))
+	if got, err := os.ReadFile(filepath.Join(other, "model.safetensors")); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("the weights differ: %v", err)
 	}
 }
 

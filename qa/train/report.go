@@ -21,6 +21,7 @@ const (
 	NoKey         Reason = "no_key"         // nothing is given as right
 	NoKeyPhrases  Reason = "no_key_phrases" // a document lacks the key phrases that are asked for
 	Empty         Reason = "empty"          // it lacks a question, a text or options
+	InValidation  Reason = "in_validation"  // the validation set has its context too
 )
 
 // A Report says what a job learnt from and how that went. It is report.json in the job's folder.

@@ -13,6 +13,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"strings"
 
 	"github.com/spanqa/spanqa/datasets/example"
 )
@@ -89,25 +90,53 @@ func (f *rowFile) close() error { return errors.Join(f.buffer.Flush(), f.file.Cl
 
 func (f *rowFile) digest() string { return hex.EncodeToString(f.hash.Sum(nil)[:12]) }
 
-// writeRows fills a file with the rows of some examples. The given share of their contexts goes to aside instead.
-func (j *job) writeRows(ctx context.Context, examples Examples, to, aside *rowFile, share float64) error {
+// A heldOutSet is the file of the rows that a model is judged on. Training sees none of their contexts.
+type heldOutSet struct {
+	*rowFile
+	given map[lot]bool // the contexts of the caller's validation set
+	share float64      // without one, how many contexts to take from training
+}
+
+// take holds out all of some examples, in place of a share.
+func (h *heldOutSet) take(ctx context.Context, examples Examples, rowsOf rowMaker) error {
+	h.given, h.share = map[lot]bool{}, 0
 	for e, err := range examples {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		file := to
-		if share > 0 && lot(e) < share {
-			file = aside
-		}
-		if err := file.add(e, j.rowsOf); err != nil {
+		h.given[lotOf(e)] = true
+		if err := h.add(e, rowsOf); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// lot gives an example a number from 0 to 1, the same for all that share its context.
-func lot(e example.Example) float64 {
+// fill writes the rows of those examples whose contexts are not held out.
+func (f *rowFile) fill(ctx context.Context, examples Examples, rowsOf rowMaker, heldOut *heldOutSet) error {
+	for e, err := range examples {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		switch lot := lotOf(e); {
+		case heldOut.given[lot]:
+			f.drop(InValidation, e.About().ID)
+		case float64(lot) < heldOut.share*math.MaxUint64:
+			err = heldOut.add(e, rowsOf)
+		default:
+			err = f.add(e, rowsOf)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A lot is a number drawn for a context, however that is spaced. An example without one draws for its question.
+type lot uint64
+
+func lotOf(e example.Example) lot {
 	var context, question string
 	switch e := e.(type) {
 	case example.Extractive:
@@ -119,9 +148,9 @@ func lot(e example.Example) float64 {
 	case example.Document:
 		context = e.Text
 	}
-	if context == "" {
+	if blank(context) {
 		context = question
 	}
-	sum := sha256.Sum256([]byte(context))
-	return float64(binary.BigEndian.Uint32(sum[:])) / (math.MaxUint32 + 1)
+	sum := sha256.Sum256([]byte(strings.Join(strings.Fields(context), " ")))
+	return lot(binary.BigEndian.Uint64(sum[:]))
 }

@@ -57,6 +57,7 @@ type Data struct {
 	// Then, if set, is a second stage with the same settings, as for human labels after generated ones.
 	Then Examples
 	// Validation, if set, is scored before training and after each epoch, in place of [Settings].HoldOut.
+	// Its contexts are left out of training.
 	Validation Examples
 }
 
@@ -115,6 +116,13 @@ func New(ctx context.Context, options Options) (*Trainer, error) {
 	return t, nil
 }
 
+// note shows a line to whoever follows the progress.
+func (t *Trainer) note(words ...any) {
+	if t.options.Progress != nil {
+		fmt.Fprintln(t.options.Progress, words...)
+	}
+}
+
 func (t *Trainer) openRowMaker(ctx context.Context) (rowMaker, error) {
 	if !t.options.Task.forEncoder() {
 		return t.openLMRowMaker(ctx)
@@ -131,8 +139,8 @@ func (t *Trainer) openLMRowMaker(ctx context.Context) (rowMaker, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := gguf.New(model.dir); err != nil && t.options.Progress != nil {
-		fmt.Fprintln(t.options.Progress, "note:", err) // now, and not after hours of training
+	if _, err := gguf.New(model.dir); err != nil {
+		t.note("note:", err) // now, and not after hours of training
 	}
 	if t.options.Task == Text {
 		c, err := newContinuer(model, t.options.Settings)

@@ -14,7 +14,7 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,13 @@ def gather[T](mine: T) -> list[T]:
     return values
 
 
+def flush(folder: Path) -> None:
+    """Puts a folder's files on the disk, so that no power cut leaves them short."""
+    for path in filter(Path.is_file, folder.iterdir()):
+        with path.open("rb+") as file:
+            os.fsync(file)
+
+
 class Rows(torch.utils.data.Dataset):
     """A file with a row on each line, read as it is needed."""
 
@@ -65,11 +72,8 @@ class Rows(torch.utils.data.Dataset):
 class ByLength(torch.utils.data.Sampler):
     """Shuffles rows into batches that need little padding. A resumed job gets the same order."""
 
-    def __init__(self, lengths: list[int], batch: int, seed: int) -> None:
-        self.lengths, self.batch, self.seed, self.epoch = lengths, batch, seed, 0
-
-    def set_epoch(self, epoch: int) -> None:
-        self.epoch = epoch
+    def __init__(self, lengths: list[int], batch: int, seed: int, epoch: Callable[[], int]) -> None:
+        self.lengths, self.batch, self.seed, self.epoch = lengths, batch, seed, epoch
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -78,7 +82,7 @@ class ByLength(torch.utils.data.Sampler):
         def cut(rows: list[int], size: int) -> list[list[int]]:
             return [rows[at : at + size] for at in range(0, len(rows), size)]
 
-        shuffler = random.Random(f"{self.seed} {self.epoch}")
+        shuffler = random.Random(f"{self.seed} {self.epoch()}")
         for pool in cut(shuffler.sample(range(len(self)), len(self)), 16 * self.batch):
             batches = cut(sorted(pool, key=self.lengths.__getitem__), self.batch)
             batches.sort(key=lambda batch: (-len(batch), shuffler.random()))  # a short one comes last
@@ -108,7 +112,14 @@ def collate(rows: list[Record], task: str, config: hf.PretrainedConfig) -> Batch
 
 class Trainer(hf.Trainer):
     def _get_train_sampler(self, train_dataset: Rows | None = None) -> ByLength:
-        return ByLength(self.train_dataset.lengths, self.args.train_batch_size, self.args.seed)
+        # The sampler asks for the epoch: accelerate would not tell it when several processes resume.
+        lengths, args = self.train_dataset.lengths, self.args
+        return ByLength(lengths, args.train_batch_size, args.seed, lambda: int(self.state.epoch or 0))
+
+    def save_model(self, output_dir: str, **_: object) -> None:
+        # Under a base's old names, such as BERT's LayerNorm.gamma, weights would not be read back.
+        if LEADS:
+            self.model.save_pretrained(output_dir, save_original_format=False)
 
 
 class ChoiceTrainer(Trainer):
@@ -122,12 +133,20 @@ class ChoiceTrainer(Trainer):
         return (loss, {"right": right}) if return_outputs else loss
 
 
+class EarlyStop(hf.EarlyStoppingCallback):
+    """Saves no state after the epoch that ends the job, since one that resumed from there would train on."""
+
+    def on_evaluate(self, args: object, state: hf.TrainerState, control: hf.TrainerControl, **fields: object) -> None:
+        super().on_evaluate(args, state, control, **fields)
+        control.should_save &= self.early_stopping_patience_counter < self.early_stopping_patience
+
+
 class Supervisor(hf.TrainerCallback):
     """Reports each step, and decides when to save and when to stop."""
 
     def __init__(self, job: Record, model: hf.PreTrainedModel) -> None:
         self.job, self.model, self.folder = job, model, Path(job["folder"])
-        self.saved_at, self.asked_to_stop, self.stopped = time.monotonic(), False, False
+        self.saved_at, self.due, self.asked_to_stop, self.stopped = time.monotonic(), False, False, False
         threading.Thread(target=self.listen, daemon=True).start()
 
     def listen(self) -> None:
@@ -138,17 +157,27 @@ class Supervisor(hf.TrainerCallback):
     def save_model(self, name: str) -> None:
         if LEADS:
             self.model.save_pretrained(self.folder / "draft")
+            flush(self.folder / "draft")
             shutil.rmtree(self.folder / name, ignore_errors=True)
             (self.folder / "draft").rename(self.folder / name)
 
+    def on_train_begin(self, args: hf.TrainingArguments, state: hf.TrainerState, _: object, **__: object) -> None:
+        if state.best_global_step:  # the folder may have been moved since
+            state.best_model_checkpoint = str(self.folder / f"checkpoint-{state.best_global_step}")
+        report("started", device=f"{args.device.type} {'bf16' if args.bf16 else 'fp32'}")
+
     def on_step_end(self, _: object, state: hf.TrainerState, control: hf.TrainerControl, **__: object) -> None:
         due = time.monotonic() - self.saved_at > self.job["save_seconds"]
-        self.stopped, due = map(any, zip(*gather((self.asked_to_stop, due)), strict=True))
-        control.should_save |= due or self.stopped
+        self.stopped, self.due = map(any, zip(*gather((self.asked_to_stop, due or self.asked_to_stop)), strict=True))
         step, kept = state.global_step, self.job["checkpoints"]
-        if step * kept // state.max_steps > (step - 1) * kept // state.max_steps:
+        if keep := step * kept // state.max_steps > (step - 1) * kept // state.max_steps:
             self.save_model(f"step-{step}")
-            control.should_evaluate |= bool(self.job["held_out"]) and not self.job["patience"]
+        if not state.epoch.is_integer():
+            control.should_evaluate |= keep and bool(self.job["held_out"]) and not self.job["patience"]
+            control.should_save |= self.due
+
+    def on_epoch_end(self, _: object, __: object, control: hf.TrainerControl, **___: object) -> None:
+        control.should_save |= self.due  # after the epoch's score, which a resumed job would never make up
 
     def on_log(self, _: object, state: hf.TrainerState, __: object, logs: Record, **___: object) -> None:
         for name in ("loss", "grad_norm", "eval_loss"):
@@ -158,17 +187,19 @@ class Supervisor(hf.TrainerCallback):
         report("log", **logs, step=state.global_step, steps=state.max_steps)
 
     def on_save(self, _: object, state: hf.TrainerState, __: object, **___: object) -> None:
+        gather(None)  # each process has a part to write
         if LEADS:
-            (self.folder / f"checkpoint-{state.global_step}" / "whole").touch()
+            flush(saved := self.folder / f"checkpoint-{state.global_step}")
+            (saved / "whole").touch()
         self.saved_at = time.monotonic()
         report("saved", step=state.global_step)
         if self.stopped:
-            gather(None)  # no process ends before all have saved
+            report("stopped")
             sys.exit(0)
 
 
 def last_checkpoint(folder: Path) -> str | None:
-    """Returns the newest state that every host saved whole, and removes the rest that are newer or cut off."""
+    """Returns the newest state that every host saved whole, and removes those that some host did not."""
     saved = {path.name: (path / "whole").exists() for path in folder.glob("checkpoint-*")}
     shared = set.intersection(*gather({name for name, whole in saved.items() if whole}))
     for name in saved.keys() - shared if LEADS else ():
@@ -182,6 +213,7 @@ def load(job: Record, bf16: bool) -> hf.PreTrainedModel:
     # With dropout, a CPU's fused attention falls back to fp32 products, which take four times as long.
     attention = "eager" if job["task"] in HEADS and not torch.cuda.is_available() else None
     model = head.from_pretrained(job["base"], dtype=dtype, attn_implementation=attention)
+    model.should_save_on_this_rank = lambda _: LEADS  # transformers would write on the first host alone
     if job["freeze_embeddings"]:
         model.get_input_embeddings().requires_grad_(False)
     if job["adapter"]:
@@ -237,7 +269,7 @@ def main() -> None:
         eval_dataset=Rows(job["held_out"]) if job["held_out"] else None,
         data_collator=lambda rows: collate(rows, job["task"], model.config),
         compute_metrics=lambda result: {"accuracy": float(result.predictions.mean())},
-        callbacks=[supervisor, hf.EarlyStoppingCallback(job["patience"])] if job["patience"] else [supervisor],
+        callbacks=[supervisor, EarlyStop(job["patience"])] if job["patience"] else [supervisor],
     )
     trainer.remove_callback(hf.PrinterCallback)
     trainer.model_accepts_loss_kwargs &= job["task"] not in HEADS  # a head's loss is a mean over its batch
@@ -246,8 +278,8 @@ def main() -> None:
     trainer.train(resume_from_checkpoint=checkpoint)
 
     supervisor.save_model("model")
-    state, device = trainer.state, f"{args.device.type} {'bf16' if args.bf16 else 'fp32'}"
-    report("done", step=state.best_global_step or state.global_step, device=device, history=state.log_history)
+    state = trainer.state
+    report("done", step=state.best_global_step or state.global_step, history=state.log_history)
     if dist.is_initialized():
         dist.barrier()
         dist.destroy_process_group()
