@@ -111,6 +111,15 @@ func TestLabelledQuestionsAreMixedInUnlessTheirDocumentIsHeldOut(t *testing.T) {
 	}
 }
 
+func TestLabelledQuestionsOnTheTestsContextsAreNotLearnt(t *testing.T) {
+	o := options(t)
+	o.Validation, o.Test, o.Labelled = ferries("v", 4), ferries("l", 4), ferries("l", 10)
+	report := must(distill.Run(t.Context(), teacher().Client(), boats(5), t.TempDir(), o))
+	if got := report.Split; got.Labelled != 6 || got.Withheld != 4 || report.Training.Stages[0].Examples != got.Generated+6 {
+		t.Errorf("got %v", report)
+	}
+}
+
 func TestWhatWouldFailIsFoundBeforeTheTeacherIsPaid(t *testing.T) {
 	full := t.TempDir()
 	must(0, os.WriteFile(filepath.Join(full, "report.json"), nil, 0o600))

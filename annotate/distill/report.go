@@ -33,6 +33,9 @@ func (r *Report) String() string {
 	if s.By != "" {
 		fmt.Fprintf(&b, "; held out by %s", s.By)
 	}
+	if s.Withheld > 0 {
+		fmt.Fprintf(&b, "; %d labelled ones are left out, as their context is held out", s.Withheld)
+	}
 	fmt.Fprintf(&b, "\n%v\n\n", r.Training)
 	if t := r.Threshold; t != nil {
 		fmt.Fprintf(&b, "Answers are shown from a confidence of %.2f: for %.1f%% of the validation questions, and %.1f%% of those are right.\n", t.Threshold, 100*t.Coverage, 100*t.Precision)

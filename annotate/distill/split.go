@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spanqa/spanqa/datasets"
 	"github.com/spanqa/spanqa/datasets/example"
@@ -19,6 +20,8 @@ type Split struct {
 	Labelled   int    `json:"labelled"`
 	Validation int    `json:"validation"`
 	Test       int    `json:"test"`
+	// Withheld counts the labelled questions that are in no part, as their context is a held-out one.
+	Withheld int `json:"withheld,omitempty"`
 	// TestGiven says that the test is the caller's, and not the teacher's.
 	TestGiven bool `json:"test_given"`
 }
@@ -46,6 +49,8 @@ func (o Options) divide(ctx context.Context, path string) (*parts, error) {
 		}
 	}
 	p.generated = append(p.generated, withQuestionsOfOthers(p.generated, p.generated)...)
+	held := contexts(slices.Concat(p.validation, p.test))
+	p.Withheld = len(p.takeLabelled(func(e example.Extractive) bool { return held[contextOf(e)] }))
 	p.Generated, p.Labelled, p.Validation, p.Test = len(p.generated), len(p.labelled), len(p.validation), len(p.test)
 	return p, nil
 }
@@ -65,7 +70,8 @@ func (p *parts) holdOut(into []*[]example.Extractive, seed uint64) error {
 	for i, part := range into {
 		*part = slices.Concat(split[1+i], withQuestionsOfOthers(split[1+i], p.generated))
 		if p.By == "document" {
-			*part = append(*part, p.takeLabelled(titles(*part))...)
+			documents := titles(*part)
+			*part = append(*part, p.takeLabelled(func(e example.Extractive) bool { return documents[e.Column("title")] })...)
 		}
 	}
 	return nil
@@ -84,10 +90,10 @@ func withQuestionsOfOthers(part, questions []example.Extractive) (unanswerable [
 	return unanswerable
 }
 
-// takeLabelled removes the labelled questions on some documents from training, and returns them.
-func (p *parts) takeLabelled(documents map[string]bool) (taken []example.Extractive) {
+// takeLabelled removes some labelled questions from training, and returns them.
+func (p *parts) takeLabelled(isHeld func(example.Extractive) bool) (taken []example.Extractive) {
 	p.labelled = slices.DeleteFunc(slices.Clone(p.labelled), func(e example.Extractive) bool {
-		held := documents[e.Column("title")]
+		held := isHeld(e)
 		if held {
 			taken = append(taken, e)
 		}
@@ -103,6 +109,17 @@ func titles(examples []example.Extractive) map[string]bool {
 	}
 	return all
 }
+
+func contexts(examples []example.Extractive) map[string]bool {
+	all := map[string]bool{}
+	for _, e := range examples {
+		all[contextOf(e)] = true
+	}
+	return all
+}
+
+// contextOf returns a context as a reader sees it, which is the same however it is spaced.
+func contextOf(e example.Extractive) string { return strings.Join(strings.Fields(e.Context), " ") }
 
 func (p *parts) data(staged bool) train.Data {
 	data := train.Data{Train: datasets.All(p.generated), Validation: datasets.All(p.validation)}
