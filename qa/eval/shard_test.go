@@ -103,7 +103,10 @@ func TestAWorkerWithAnotherModelAsksNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer worker.Close()
-	for shard := range runner(always("red"), t.TempDir()).Split(t.Context(), 0, cell) {
+	for shard, splitErr := range runner(always("red"), t.TempDir()).Split(t.Context(), 0, cell) {
+		if splitErr != nil {
+			t.Fatal(splitErr)
+		}
 		_, err = worker.Run(t.Context(), shard, nil)
 	}
 	if !errors.Is(err, eval.ErrChanged) || !strings.Contains(err.Error(), "stranger") || len(stranger.Requests()) > 0 {

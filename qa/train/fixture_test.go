@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -98,7 +99,7 @@ func marked(id, question, context string) example.Extractive {
 var (
 	colours = []string{"red", "green", "blue", "grey"}
 	fillers = []string{"the", "old", "boat", "is", "by", "our", "quay", "what", "colour"}
-	words   = append(fillers[:len(fillers):len(fillers)], colours...)
+	words   = slices.Concat(fillers, colours)
 )
 
 // boats returns questions that a tiny model can learn: the answer is the colour, if there is one.

@@ -33,8 +33,8 @@ func (*trainCommand) Help() string {
 }
 
 func (c *trainCommand) Run(ctx context.Context, term *console) error {
-	options := c.trainFlags.options(term)
-	c.tuneFlags.apply(&options.Settings)
+	options := c.options(term)
+	c.apply(&options.Settings)
 	options.Task, options.Settings.Seed = train.Task(c.Task), c.Seed
 	if c.Task == "" && c.Preset == "" {
 		kind, err := c.kind(ctx, term)
