@@ -16,7 +16,13 @@ type Calibration struct {
 	Intercept   float64 `json:"intercept"`
 	// Threshold is the least chance at which an answer is shown.
 	Threshold float64 `json:"threshold"`
+	// AlwaysAnswer says that it was fitted on an encoder's best span for every question, as
+	// [EncoderOptions].AlwaysAnswer gives it. The threshold alone then decides on "no answer".
+	AlwaysAnswer bool `json:"always_answer,omitempty"`
 }
+
+// alwaysAnswer is the key by which a context asks an encoder for its best span, through any readers around it.
+type alwaysAnswer struct{}
 
 // Chance returns the chance that an answer with a raw confidence and an [Answer.Margin] is right.
 func (c Calibration) Chance(raw, margin float64) float64 {
@@ -40,6 +46,9 @@ func NewCalibratedReader(reader Reader, calibration Calibration) *CalibratedRead
 
 // Answer implements [Reader].
 func (r *CalibratedReader) Answer(ctx context.Context, q Question) (Answer, error) {
+	if r.calibration.AlwaysAnswer {
+		ctx = context.WithValue(ctx, alwaysAnswer{}, true)
+	}
 	answer, err := r.reader.Answer(ctx, q)
 	if err != nil {
 		return answer, err

@@ -40,6 +40,19 @@ func TestCascadeAsksTheSecondOnlyInDoubt(t *testing.T) {
 	}
 }
 
+func TestAThresholdCanTakeOverAnEncodersAbstaining(t *testing.T) {
+	shy := qa.NewEncoderReader(&letterModel{logits: map[rune]float32{'X': 0.5}}, qa.EncoderOptions{})
+	for c, want := range map[qa.Calibration]qa.Status{
+		{Slope: 1}:                     qa.NoAnswer,
+		{Slope: 1, AlwaysAnswer: true}: qa.Answered,
+		{Slope: 1, AlwaysAnswer: true, Threshold: 0.9}: qa.NoAnswer,
+	} {
+		if got, err := qa.NewCalibratedReader(shy, c).Answer(t.Context(), qa.About("Which?", "a X b")); err != nil || got.Status != want {
+			t.Errorf("%+v: got %+v, %v", c, got, err)
+		}
+	}
+}
+
 func TestACalibratedReaderWithholdsWhatIsUnsure(t *testing.T) {
 	reader := qa.NewCalibratedReader(letterReader(), qa.Calibration{Slope: 0.5, Threshold: 0.7})
 	got, err := reader.Answer(t.Context(), qa.About("Where?", "X", "Y")) // the raw odds are e squared

@@ -103,7 +103,7 @@ func (r *EncoderReader) Answer(ctx context.Context, q Question) (Answer, error) 
 	}
 	read.Done = len(done)
 
-	answer := r.conclude(q.Passages, done)
+	answer := r.conclude(q.Passages, done, r.options.AlwaysAnswer || ctx.Value(alwaysAnswer{}) != nil)
 	if answer.Status != Answered && len(read.Errors) > 0 {
 		return Answer{Read: read}, read.Errors[0]
 	}
@@ -112,7 +112,7 @@ func (r *EncoderReader) Answer(ctx context.Context, q Question) (Answer, error) 
 }
 
 // conclude makes one answer of what the windows found.
-func (r *EncoderReader) conclude(passages []Passage, verdicts []verdict) Answer {
+func (r *EncoderReader) conclude(passages []Passage, verdicts []verdict, always bool) Answer {
 	candidates := rank(verdicts, r.options.TopK)
 	if len(candidates) == 0 {
 		return Answer{Status: NoAnswer, Confidence: Confidence{1, RawConfidence}}
@@ -125,7 +125,7 @@ func (r *EncoderReader) conclude(passages []Passage, verdicts []verdict) Answer 
 	confidence := func(logit float64) Confidence { return Confidence{min(math.Exp(logit-total), 1), RawConfidence} }
 
 	var answers []Answer
-	if !r.options.AlwaysAnswer && (best.logit < best.nothing || confidence(best.support).Value < r.options.MinConfidence) {
+	if !always && (best.logit < best.nothing || confidence(best.support).Value < r.options.MinConfidence) {
 		answers = append(answers, Answer{Status: NoAnswer, Confidence: confidence(best.nothing)})
 	}
 	for _, c := range candidates[:min(len(candidates), r.options.TopK-len(answers))] {

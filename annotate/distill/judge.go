@@ -10,6 +10,7 @@ import (
 	"github.com/spanqa/spanqa/backends/encoder"
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/prompt"
+	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/calibrate"
 	"github.com/spanqa/spanqa/qa/eval"
 )
@@ -39,17 +40,22 @@ func (o Options) judge(ctx context.Context, student, scores string, p *parts, re
 	return err
 }
 
-// setThreshold saves a calibration beside the model. It returns nil if the answers are too few for one, and no target needs it.
+// setThreshold saves a calibration beside the model. It returns nil if the questions are too few for one, and no target needs it.
 func (o Options) setThreshold(ctx context.Context, student string, questions []example.Extractive) (_ *calibrate.Result, err error) {
-	reader, home, err := openRaw(ctx, student)
+	served, home, err := openRaw(ctx, student)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, reader.Close()) }()
-	model, err := encoder.OpenBase(ctx, student, nil)
-	if err := errors.Join(err, os.RemoveAll(home.Path)); err != nil {
+	if err := errors.Join(served.Close(), os.RemoveAll(home.Path)); err != nil {
 		return nil, err
 	}
+	model, err := encoder.Open(ctx, student, encoder.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, model.Close()) }()
+	// A model that has seen few pairs abstains too often by itself, so the threshold takes over that choice.
+	reader := qa.NewEncoderReader(model, qa.EncoderOptions{AlwaysAnswer: true})
 	// The reader refuses another script. The training's report lists those questions.
 	questions = slices.DeleteFunc(slices.Clone(questions), func(e example.Extractive) bool {
 		return model.CheckScript(e.Question) != nil || model.CheckScript(e.Context) != nil
@@ -67,5 +73,6 @@ func (o Options) setThreshold(ctx context.Context, student string, questions []e
 	if err != nil {
 		return nil, fmt.Errorf("the training is kept for a run with another target: %w", err)
 	}
+	result.AlwaysAnswer = true
 	return &result, calibrate.Save(home.Path, home.Reader, result)
 }

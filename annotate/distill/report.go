@@ -19,7 +19,7 @@ type Report struct {
 	Annotation *annotate.Report `json:"annotation"`
 	Split      Split            `json:"split"`
 	Training   *train.Report    `json:"training"`
-	// Threshold is nil if the reader answered too few validation questions to set one.
+	// Threshold is nil if the validation questions were too few to set one.
 	Threshold *calibrate.Result `json:"threshold"`
 	// Test has the reader's scores, with the threshold in force.
 	Test *eval.Report `json:"test"`
@@ -40,7 +40,7 @@ func (r *Report) String() string {
 	if t := r.Threshold; t != nil {
 		fmt.Fprintf(&b, "Answers are shown from a confidence of %.2f: for %.1f%% of the validation questions, and %.1f%% of those are right.\n", t.Threshold, 100*t.Coverage, 100*t.Precision)
 	} else {
-		b.WriteString("No threshold is set, as the reader answered too few validation questions. It abstains only as it was trained to.\n")
+		b.WriteString("No threshold is set, as the validation questions are too few. The reader abstains only as it was trained to.\n")
 	}
 	if s.TestGiven {
 		b.WriteString("On the test set:\n")
