@@ -92,10 +92,11 @@ func (c *statusCommand) jobs(ctx context.Context, temporal client.Client) (jobs 
 func statusOf(ctx context.Context, c client.Client, job string) (s status, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	about, err := c.DescribeWorkflowExecution(ctx, job, "")
+	described, err := c.DescribeWorkflow(ctx, job, "")
 	if err != nil {
 		return s, err
 	}
+	about := described.RawResponse
 	info := about.GetWorkflowExecutionInfo()
 	if info.GetType().GetName() != workflowName {
 		return s, errors.New("the workflow is another program's")

@@ -151,12 +151,12 @@ func (c cluster) collect(ctx context.Context, t ticket, job cli.Job) error {
 		merged = true
 	})
 	if errors.Is(err, errNoShard) {
-		return fmt.Errorf("%w (to give the job up, delete %s)", err, ticketPath(job.Dir))
+		return fmt.Errorf("%w (to give the job up, delete %s)", err, cli.TicketPath(job.Dir))
 	}
 	if !merged || errors.Is(err, batch.ErrJournal) {
 		return err
 	}
-	if failure := os.Remove(ticketPath(job.Dir)); failure != nil {
+	if failure := os.Remove(cli.TicketPath(job.Dir)); failure != nil {
 		return errors.Join(err, failure)
 	}
 	c.store.remove(ctx, t)

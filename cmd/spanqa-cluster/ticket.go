@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spanqa/spanqa/cmd/internal/cli"
 	"github.com/spanqa/spanqa/internal/atomicfile"
 )
 
@@ -22,17 +23,15 @@ type ticket struct {
 const ticketFormat = 1
 
 // ticketFolder has a lock of its own, since the run takes and leaves that of its folder.
-func ticketFolder(dir string) string { return filepath.Join(dir, ".cluster") }
-
-func ticketPath(dir string) string { return filepath.Join(ticketFolder(dir), "job.json") }
+func ticketFolder(dir string) string { return filepath.Dir(cli.TicketPath(dir)) }
 
 func readTicket(dir string) (t ticket, err error) {
-	data, err := os.ReadFile(ticketPath(dir))
+	data, err := os.ReadFile(cli.TicketPath(dir))
 	if err != nil {
 		return t, err
 	}
 	if json.Unmarshal(data, &t) != nil || t.Format != ticketFormat || t.Job == "" || t.Shards <= 0 {
-		return t, fmt.Errorf("%s is damaged, or of another version", ticketPath(dir))
+		return t, fmt.Errorf("%s is damaged, or of another version", cli.TicketPath(dir))
 	}
 	return t, nil
 }
@@ -43,5 +42,5 @@ func (t ticket) write(dir string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(ticketPath(dir), data)
+	return atomicfile.WriteBytes(cli.TicketPath(dir), data)
 }

@@ -52,6 +52,9 @@ func (c *annotateCommand) annotate(ctx context.Context, term *console) error {
 		if term.cluster != nil {
 			return c.submit(ctx, term, annotator, l)
 		}
+		if err := checkCollected(c.Out); err != nil {
+			return err
+		}
 		report, err := annotator.Run(ctx, l.documents, c.Out)
 		return errors.Join(err, c.print(report, term))
 	})

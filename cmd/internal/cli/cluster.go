@@ -11,6 +11,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spanqa/spanqa/annotate"
@@ -41,6 +42,17 @@ type Job struct {
 	Files map[string]func(io.Writer) error
 	// Collect writes the run's folder from the shards that came back, and prints the report.
 	Collect func(iter.Seq2[batch.Shard, error]) error
+}
+
+// TicketPath is the file by which a [Cluster] marks a run's folder until the results of its job are collected.
+func TicketPath(dir string) string { return filepath.Join(dir, ".cluster", "job.json") }
+
+// checkCollected keeps a local run from paying for the calls that workers are making.
+func checkCollected(dir string) error {
+	if _, err := os.Stat(TicketPath(dir)); err != nil || dir == "" {
+		return nil
+	}
+	return fmt.Errorf("%s waits for a job of spanqa-cluster: submit it again to collect the results, or remove %s to give them up", dir, TicketPath(dir))
 }
 
 const (

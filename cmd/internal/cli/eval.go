@@ -52,6 +52,9 @@ func (c *evalCommand) Run(ctx context.Context, term *console) error {
 	if term.cluster != nil {
 		return asUsage(c.submit(ctx, term, runner, cells))
 	}
+	if err := checkCollected(c.Out); err != nil {
+		return err
+	}
 	report, err := runner.Run(ctx, cells...)
 	return errors.Join(printReport(report, term), asUsage(err))
 }

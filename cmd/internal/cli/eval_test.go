@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -125,6 +126,17 @@ func TestTranslateWritesWhatItCanAndListsTheRest(t *testing.T) {
 		t.Errorf("got %+v, and the file holds %s", got, content)
 	}
 	if got := spanqa(t, "data", "translate", in, in, "--to", "de", "--model", "openai:m"); got.code != 2 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestEvalLeavesAFolderToItsClusterJob(t *testing.T) {
+	out := t.TempDir()
+	if err := errors.Join(os.Mkdir(filepath.Dir(TicketPath(out)), 0o700), os.WriteFile(TicketPath(out), nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	got := spanqa(t, "eval", keyQuestions(t, 1), "--model", encodertest.Keywords("drawer").Write(t), "--out", out)
+	if got.code != 1 || !strings.Contains(got.stderr, "waits for a job of spanqa-cluster") {
 		t.Errorf("got %+v", got)
 	}
 }
