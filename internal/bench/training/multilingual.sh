@@ -19,3 +19,7 @@ score uk "$out/ua-squad.json"
 score de "$out/xquad.de.json"
 score en "$out/xquad.en.json"
 spanqa ask "Коли збудували міст?" --context "Міст через Дністер збудували в 1904 році, а відновили в 1951." --model "$out/reader"
+
+questions=$data/uk-human-qa/dev-human-v2.0.json
+spanqa eval "$questions" --model "$out/reader" --precision fp32 --out "$out/scores/fp32"
+"${SPANQA_PYTHON:-python3}" "$(dirname "$0")/agree.py" "$out/reader" "$questions" "$out/scores/fp32"

@@ -12,7 +12,7 @@ python3 "$(dirname "$0")/split.py" "$data" "$out"
 spanqa data sample "$out/unseen.json" "$out/test.json" --count 1000
 
 spanqa annotate "$out/seen.json" --model "$teacher" --lang en --out "$out/ours" \
-	--sample 280 --max-passage 200 --decoding aligned --thinking none
+	--sample 200 --max-passage 200 --decoding aligned --thinking none
 spanqa annotate "$out/ours" --refilter --uallm --out "$out/paper"
 kept=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["kept"])' <"$out/ours/report.json")
 
