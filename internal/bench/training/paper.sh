@@ -30,4 +30,6 @@ for seed in 1 2 3; do
 		spanqa eval "$out/test.json" --model "$student" --always-answer --out "$out/scores/$condition-$seed"
 	done
 done
-spanqa eval "$out/test.json" --model "$teacher" --thinking none --always-answer --limit 60 --out "$out/scores/teacher"
+
+spanqa data sample "$out/test.json" "$out/teacher-test.json" --count 50
+spanqa eval "$out/teacher-test.json" --model "$teacher" --thinking none --always-answer --out "$out/scores/teacher"
