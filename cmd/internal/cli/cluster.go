@@ -49,10 +49,10 @@ func TicketPath(dir string) string { return filepath.Join(dir, ".cluster", "job.
 
 // checkCollected keeps a local run from paying for the calls that workers are making.
 func checkCollected(dir string) error {
-	if _, err := os.Stat(TicketPath(dir)); err != nil || dir == "" {
-		return nil
+	if _, err := os.Stat(TicketPath(dir)); err == nil {
+		return fmt.Errorf("%s waits for a job of spanqa-cluster: submit it again to collect the results, or remove %s to give them up", dir, TicketPath(dir))
 	}
-	return fmt.Errorf("%s waits for a job of spanqa-cluster: submit it again to collect the results, or remove %s to give them up", dir, TicketPath(dir))
+	return nil
 }
 
 const (
