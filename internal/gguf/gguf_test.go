@@ -11,6 +11,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,8 @@ func (f folder) with(name, old, replacement string) folder {
 // weights returns a safetensors file in which each tensor counts up from first.
 func weights(first float32, shapes map[string][]int) string {
 	header, data := map[string]any{}, []byte{}
-	for name, shape := range shapes {
+	for _, name := range slices.Sorted(maps.Keys(shapes)) {
+		shape := shapes[name]
 		start, size := len(data), 1
 		for _, n := range shape {
 			size *= n
