@@ -240,9 +240,17 @@ func TestTheBudgetHolds(t *testing.T) {
 		if _, err := r.run(t.Context(), questions(30)); !errors.Is(err, backends.ErrBudget) {
 			r.Fatal(err)
 		}
-		r.wantJobs(10, 5, 2, 1, 1) // each as large as the money allows, if every reply ran into its limit
+		// Each job is as large as the money allows, if every reply ran into its limit. How the last
+		// few requests are divided depends on which of them came first, but not how many there are.
+		jobs, sent := r.Jobs(), 0
+		for _, size := range jobs {
+			sent += size
+		}
+		if sent != 19 || jobs[0] != 10 {
+			r.Errorf("the jobs have %v requests, want 19 in all, and 10 in the first", jobs)
+		}
 		r.budget = nil
-		r.finish(questions(30), 10, 5, 2, 1, 1, 11)
+		r.finish(questions(30), slices.Concat(jobs, []int{11})...)
 	})
 }
 
