@@ -109,11 +109,11 @@ func TestSignaturesTellWhatVaries(t *testing.T) {
 func TestSignaturesTellALanguagesOwnRules(t *testing.T) {
 	seen := map[string]bool{}
 	for _, articles := range [][]string{{"an"}, {"an", "na"}} {
-		if err := lang.Register(&lang.Language{Tag: "ga", Articles: articles}); err != nil {
+		if err := lang.Register(&lang.Language{Tag: "gv", Articles: articles}); err != nil {
 			t.Fatal(err)
 		}
-		signature := report(t, metrics.Options{Lang: "ga"}, pair("na fir", "fir")).Metrics["em"].Signature
-		if seen[signature] || !strings.Contains(signature, "lang:ga#") {
+		signature := report(t, metrics.Options{Lang: "gv"}, pair("na fir", "fir")).Metrics["em"].Signature
+		if seen[signature] || !strings.Contains(signature, "lang:gv#") {
 			t.Errorf("the articles %q give the signature %s", articles, signature)
 		}
 		seen[signature] = true
