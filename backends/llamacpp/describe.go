@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/spanqa/spanqa/backends"
+	"github.com/spanqa/spanqa/internal/fingerprint"
 	"github.com/spanqa/spanqa/prompt"
 )
 
@@ -113,10 +113,9 @@ func (d *Driver) weights(ctx context.Context, p props, adapters []adapter) (stri
 }
 
 // sampled returns a digest of the weights and of the server's files, if they are on this
-// machine. Nothing else tells a checkpoint from the one that it has replaced. It reads a
-// megabyte from all over each file, so copies on several machines agree.
+// machine. Nothing else tells a checkpoint from the one that it has replaced. Copies on
+// several machines agree.
 func sampled(weights string, p props, adapters []adapter) string {
-	const samples, sampleSize = 256, 4 << 10
 	digest, paths := sha256.New(), []string{p.Path}
 	for _, a := range adapters {
 		paths = append(paths, a.Path)
@@ -126,15 +125,8 @@ func sampled(weights string, p props, adapters []adapter) string {
 		if !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") { // a share is another machine
 			continue
 		}
-		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if file, err := os.Open(path); err == nil {
-			for at := int64(0); at < info.Size(); at += max(info.Size()/samples, sampleSize) {
-				_, _ = io.Copy(digest, io.NewSectionReader(file, at, sampleSize))
-			}
-			file.Close()
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			_ = fingerprint.Add(digest, path) // the server may read what this user cannot
 		}
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil)[:8])

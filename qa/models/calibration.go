@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/spanqa/spanqa/backends/encoder"
+	"github.com/spanqa/spanqa/internal/fingerprint"
 	"github.com/spanqa/spanqa/internal/hub"
 	"github.com/spanqa/spanqa/prompt"
 	"github.com/spanqa/spanqa/qa"
@@ -71,7 +71,7 @@ func (r *Reader) identify(ctx context.Context) (model, prefix string, _ error) {
 	}
 	hash := sha256.New()
 	for i, path := range paths {
-		if err := copySamples(hash, path); err != nil && (i == 0 || !errors.Is(err, fs.ErrNotExist)) {
+		if err := fingerprint.Add(hash, path); err != nil && (i == 0 || !errors.Is(err, fs.ErrNotExist)) {
 			return "", "", err
 		}
 	}
@@ -107,19 +107,4 @@ func llmManner(options Options) string {
 func digest(settings any) [sha256.Size]byte {
 	text, _ := json.Marshal(settings) // only NaN fails, which no reader takes
 	return sha256.Sum256(text)
-}
-
-// copySamples copies pieces from all through a file, which is quick, and tells one training from another.
-func copySamples(w io.Writer, path string) error {
-	const samples, sampleSize = 256, 4 << 10
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
-	for i := int64(0); i <= samples && err == nil; i++ {
-		_, err = io.Copy(w, io.NewSectionReader(file, max(size-sampleSize, 0)*i/samples, sampleSize))
-	}
-	return err
 }
