@@ -11,18 +11,15 @@ import (
 	"slices"
 
 	"github.com/spanqa/spanqa/internal/safetensors"
-	"github.com/spanqa/spanqa/internal/tokenconfig"
 )
 
 // weightFiles returns the names of the files that hold a model's weights. Path
 // returns where one of the model's files is, or an error that answers [fs.ErrNotExist].
 func weightFiles(path func(name string) (string, error)) ([]string, error) {
-	var index struct {
-		Files map[string]string `json:"weight_map"`
-	}
+	var names []string
 	file, err := path("model.safetensors.index.json")
 	if err == nil {
-		err = tokenconfig.ReadJSON(file, &index)
+		names, err = safetensors.Shards(file)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		if file, err = path("model.safetensors"); err == nil {
@@ -32,10 +29,6 @@ func weightFiles(path func(name string) (string, error)) ([]string, error) {
 			err = unsupported("a model that has no model.safetensors")
 		}
 		return []string{"model.safetensors"}, err
-	}
-	names := slices.Compact(slices.Sorted(maps.Values(index.Files)))
-	if i := slices.IndexFunc(names, func(name string) bool { return !filepath.IsLocal(name) }); i >= 0 {
-		return nil, fmt.Errorf("%s: %q is outside the model's folder", file, names[i])
 	}
 	return names, err
 }

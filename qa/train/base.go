@@ -2,17 +2,15 @@ package train
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spanqa/spanqa/internal/hub"
+	"github.com/spanqa/spanqa/internal/safetensors"
 )
 
 // A base is the model that training starts from, with all its files at hand.
@@ -76,17 +74,11 @@ func fetchWeights(ctx context.Context, files *hub.Files) (fs.FileInfo, error) {
 }
 
 func fetchShards(ctx context.Context, files *hub.Files, indexPath string) (last string, err error) {
-	data, err := os.ReadFile(indexPath)
+	shards, err := safetensors.Shards(indexPath)
 	if err != nil {
 		return "", err
 	}
-	var index struct {
-		Shards map[string]string `json:"weight_map"`
-	}
-	if err := json.Unmarshal(data, &index); err != nil || len(index.Shards) == 0 {
-		return "", fmt.Errorf("%s lists no files of weights", indexPath)
-	}
-	for _, shard := range slices.Compact(slices.Sorted(maps.Values(index.Shards))) {
+	for _, shard := range shards {
 		if last, err = files.Path(ctx, shard); err != nil {
 			return "", err
 		}
