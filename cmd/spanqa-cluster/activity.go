@@ -13,11 +13,9 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/spanqa/spanqa/annotate"
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/cmd/internal/cli"
 	"github.com/spanqa/spanqa/internal/batch"
-	"github.com/spanqa/spanqa/qa/eval"
 )
 
 // saveTimeout limits the writing of a shard's results, which goes on when its activity has been stopped.
@@ -68,7 +66,7 @@ func (s *shardRunner) run(ctx context.Context, t task) (receipt, error) {
 func isLasting(err error) bool {
 	return slices.ContainsFunc([]error{
 		backends.ErrAuth, backends.ErrQuota, backends.ErrNoModel, backends.ErrBudget, errors.ErrUnsupported,
-		batch.ErrChanged, eval.ErrOptions, annotate.ErrOptions, errNoShard,
+		batch.ErrChanged, batch.ErrOptions, errNoShard,
 	}, func(kind error) bool { return errors.Is(err, kind) })
 }
 

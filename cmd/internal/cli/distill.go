@@ -35,11 +35,7 @@ func (c *distillCommand) Run(ctx context.Context, term *console) error {
 	if c.Out == "" && !c.DryRun {
 		return usagef("name the reader's folder with --out")
 	}
-	err := c.teach(ctx, term, c.Docs, c.DryRun, func(l lesson) error { return c.distill(ctx, l, term) })
-	if errors.Is(err, distill.ErrOptions) {
-		return usageError{err}
-	}
-	return asUsage(err)
+	return asUsage(c.teach(ctx, term, c.Docs, c.DryRun, func(l lesson) error { return c.distill(ctx, l, term) }))
 }
 
 func (c *distillCommand) distill(ctx context.Context, l lesson, term *console) error {

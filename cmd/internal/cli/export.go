@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -25,9 +24,5 @@ func (c *exportCommand) Run(ctx context.Context, term *console) error {
 	if err := train.Export(ctx, c.Model, c.File, term.notes); err != nil {
 		return err
 	}
-	if term.json {
-		return term.printJSON(map[string]string{"file": c.File})
-	}
-	_, err := fmt.Fprintf(term.out, "Ask it with --model gguf:%s\n", c.File)
-	return err
+	return term.printResult(map[string]string{"file": c.File}, "Ask it with --model gguf:"+c.File)
 }

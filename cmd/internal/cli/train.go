@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spanqa/spanqa/datasets"
@@ -44,10 +43,8 @@ func (c *trainCommand) Run(ctx context.Context, term *console) error {
 		options.Task = train.TaskFor(kind)
 	}
 	trainer, err := train.New(ctx, options)
-	if errors.Is(err, train.ErrOptions) {
-		return usageError{err}
-	} else if err != nil {
-		return err
+	if err != nil {
+		return asUsage(err)
 	}
 
 	data := train.Data{Train: c.examples(ctx, term, c.Data...), Then: c.examples(ctx, term, c.Then...)}
