@@ -2,10 +2,8 @@ package distill
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -53,9 +51,8 @@ func checkFolder(dir string) error {
 // publish makes dir the model that its training folder holds. It can be killed at any point, and run again.
 func publish(ctx context.Context, dir string, p *parts, report *Report) error {
 	student := filepath.Join(dir, trainingFolder)
-	entries, readErr := os.ReadDir(student)
-	text, err := json.MarshalIndent(report, "", "  ")
-	if err := errors.Join(readErr, err); err != nil {
+	entries, err := os.ReadDir(student)
+	if err != nil {
 		return err
 	}
 	if err := errors.Join(
@@ -63,7 +60,7 @@ func publish(ctx context.Context, dir string, p *parts, report *Report) error {
 		removeCalibrations(dir, report),
 		datasets.Write(ctx, filepath.Join(dir, validationFile), datasets.All(p.validation)),
 		datasets.Write(ctx, filepath.Join(dir, testFile), datasets.All(p.test)),
-		atomicfile.WriteBytes(filepath.Join(dir, reportFile), append(text, '\n')),
+		atomicfile.WriteJSON(filepath.Join(dir, reportFile), report),
 	); err != nil {
 		return err
 	}
@@ -99,13 +96,5 @@ func share(from, to string) error {
 	if err := os.RemoveAll(to); err != nil || os.Link(from, to) == nil {
 		return err
 	}
-	file, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return atomicfile.Write(to, func(w io.Writer) error {
-		_, err := io.Copy(w, file)
-		return err
-	})
+	return atomicfile.Copy(to, from)
 }

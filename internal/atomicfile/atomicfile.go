@@ -5,6 +5,7 @@ package atomicfile
 import (
 	"bufio"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,28 @@ import (
 func WriteBytes(path string, data []byte) error {
 	return Write(path, func(w io.Writer) error {
 		_, err := w.Write(data)
+		return err
+	})
+}
+
+// WriteJSON replaces the file at path with a value, as indented JSON. See [Write].
+func WriteJSON(path string, value any) error {
+	return Write(path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	})
+}
+
+// Copy replaces the file at path with what another holds. See [Write].
+func Copy(path, from string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return Write(path, func(w io.Writer) error {
+		_, err := io.Copy(w, source)
 		return err
 	})
 }

@@ -3,7 +3,6 @@ package batch
 import (
 	"bufio"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -47,13 +46,5 @@ func Inherit(dir, from string) error {
 	if SettingsIn(dir) != nil {
 		return nil
 	}
-	source, err := os.Open(filepath.Join(from, JournalFile))
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	return atomicfile.Write(filepath.Join(dir, JournalFile), func(w io.Writer) error {
-		_, err := io.Copy(w, source)
-		return err
-	})
+	return atomicfile.Copy(filepath.Join(dir, JournalFile), filepath.Join(from, JournalFile))
 }

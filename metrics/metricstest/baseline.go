@@ -106,12 +106,8 @@ func store(path string, report metrics.Report) error {
 	if report.Count == 0 || len(report.Metrics) == 0 { // which every later report would be up to
 		return metrics.ErrNoItems
 	}
-	data, err := json.MarshalIndent(baselineFile{format, report}, "", "  ")
-	if err != nil {
-		return err
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(path, append(data, '\n'))
+	return atomicfile.WriteJSON(path, baselineFile{format, report})
 }

@@ -19,11 +19,7 @@ type file struct {
 // Save writes a result to a file. The reader is any text that identifies the
 // model and the way it was asked: [Load] wants the same.
 func Save(path, reader string, result Result) error {
-	data, err := json.MarshalIndent(file{format, reader, result}, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteBytes(path, append(data, '\n'))
+	return atomicfile.WriteJSON(path, file{format, reader, result})
 }
 
 // Load reads what [Save] wrote, unless that was for another reader. If there is no

@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -73,21 +72,13 @@ func (j *job) publish(ctx context.Context) error {
 }
 
 func (j *job) writeReport() error {
-	report, err := json.MarshalIndent(j.report, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteBytes(filepath.Join(j.dir, "report.json"), append(report, '\n'))
+	return atomicfile.WriteJSON(filepath.Join(j.dir, "report.json"), j.report)
 }
 
 // complete adds what the weights in a folder need in order to be served.
 func (j *job) complete(ctx context.Context, dir string) error {
 	for _, path := range j.base.companions {
-		data, err := os.ReadFile(path)
-		if err == nil {
-			err = atomicfile.WriteBytes(filepath.Join(dir, filepath.Base(path)), data)
-		}
-		if err != nil {
+		if err := atomicfile.Copy(filepath.Join(dir, filepath.Base(path)), path); err != nil {
 			return err
 		}
 	}
