@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/spanqa/spanqa/datasets"
+	"github.com/spanqa/spanqa/datasets/example"
 )
 
 // FuzzLoad checks that whatever opens has sound spans, and reads back equal.
@@ -59,4 +60,21 @@ func checkReadsBack(t *testing.T, text string) {
 	if diff := cmp.Diff(set.Examples, load(t, fromText(written.String())).Examples, cmpopts.EquateEmpty()); diff != "" {
 		t.Error(diff)
 	}
+}
+
+// FuzzLevels checks that duplicates merge to one question whatever their levels say, and keep a level.
+func FuzzLevels(f *testing.F) {
+	f.Add("€ 16.000", "500 €")
+	f.Add("7.0", "3")
+	f.Add("A2", "B1")
+	f.Fuzz(func(t *testing.T, first, second string) {
+		var twins []example.FreeText
+		for _, level := range []string{first, second} {
+			twins = append(twins, example.FreeText{Info: example.Info{Meta: map[string]string{"level": level}}, Question: "?", Answers: []string{"a"}})
+		}
+		kept, _, err := datasets.Clean(twins, datasets.CleanOptions{})
+		if err != nil || len(kept) != 1 || first != "" && kept[0].Column("level") == "" {
+			t.Errorf("got %v, %v", kept, err)
+		}
+	})
 }

@@ -198,7 +198,7 @@ func (j *Journal) merge(lines []byte) error {
 	}
 	for line := range bytes.Lines(lines) {
 		var e struct{ Key string }
-		if !intact(line) || json.Unmarshal(line, &e) != nil {
+		if !intact(line) || json.Unmarshal(line, &e) != nil || e.Key == settingsKey || !bytes.HasSuffix(line, []byte("\n")) {
 			return errDamagedShard
 		}
 		if err := j.appendLine(e.Key, line); err != nil {

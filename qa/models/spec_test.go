@@ -38,3 +38,23 @@ func TestBadSpecSaysWhatToWrite(t *testing.T) {
 		}
 	}
 }
+
+// FuzzSpec checks that any spec is opened or refused, and that a URL's password is shown in neither case.
+func FuzzSpec(f *testing.F) {
+	for _, seed := range []string{"llamacpp:%", "LlamaCpp: %, %", "vllm:m@%?key=1", "%", "lamacpp:%", "hf:a/b@main", `C:\a.gguf`, "replicate:a/b:c"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, pattern string) {
+		const password = "sesame"
+		spec := strings.ReplaceAll(pattern, "%", "http://me:"+password+"@localhost:8080")
+		client, err := models.OpenClient(spec, models.Options{}) // nothing is sent
+		if (err == nil) != models.IsLLM(spec) || err != nil && !errors.Is(err, models.ErrBadSpec) {
+			t.Fatalf("IsLLM is %v, and opening gives %v", models.IsLLM(spec), err)
+		}
+		if err == nil {
+			client.Close()
+		} else if strings.Contains(err.Error(), password) && !strings.Contains(pattern, password) {
+			t.Errorf("the error is %q", err)
+		}
+	})
+}
