@@ -11,6 +11,7 @@ import (
 	"github.com/spanqa/spanqa/annotate/passage"
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/internal/batch"
+	"github.com/spanqa/spanqa/internal/rounds"
 )
 
 // A Shard is a part of a run, as plain data that can be sent to another machine. [Annotator.Split]
@@ -19,6 +20,7 @@ type Shard = batch.Shard
 
 // Split asks nothing, and yields in shards the passages for which the folder dir lacks a
 // reply or a reading. A shard has size of them: by default, 16 times the concurrency.
+// It refuses a folder that still waits for a batch job.
 func (a *Annotator) Split(ctx context.Context, size int, documents iter.Seq2[example.Example, error], dir string) iter.Seq2[Shard, error] {
 	return func(yield func(Shard, error) bool) {
 		r := a.newRun(dir)
@@ -43,6 +45,9 @@ func (r *run) split(ctx context.Context, size int, documents iter.Seq2[example.E
 	}
 	defer r.journal.Close()
 	if _, err := r.earlierFiles(); err != nil {
+		return err
+	}
+	if err := rounds.CheckCollected(r.journal); err != nil {
 		return err
 	}
 	r.journal.Freeze()

@@ -47,7 +47,11 @@ func NextStep(ctx context.Context, name func() [sha256.Size]byte) *Step {
 func (s *Step) Part(name string) *Step { return &Step{s.work, s.name.part(name)} }
 
 // ID returns 48 hexadecimal digits that are the same in every attempt, for [StepKey].
-func (s *Step) ID() string { return hex.EncodeToString(slices.Concat(s.work.key[:], s.name[:])) }
+func (s *Step) ID() string { return stepID(s.work.key, s.name) }
+
+func stepID(work digest, name stepName) string {
+	return hex.EncodeToString(slices.Concat(work[:], name[:]))
+}
 
 // Journal returns the journal that keeps the step.
 func (s *Step) Journal() *Journal { return s.work.journal }
@@ -85,6 +89,18 @@ func parseStep(key string) (work digest, name []byte, ok bool) {
 		return work, nil, false
 	}
 	return digest(raw), raw[len(work):], true
+}
+
+// Steps returns the IDs of the steps that are kept, which are those of unfinished work.
+func (j *Journal) Steps() (ids []string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for work, steps := range j.steps {
+		for _, s := range steps {
+			ids = append(ids, stepID(work, s.name))
+		}
+	}
+	return ids
 }
 
 // A placedStep is where a step's line lies.

@@ -15,6 +15,27 @@ import (
 // resultsKept is how long providers keep a job's results.
 const resultsKept = 29 * 24 * time.Hour
 
+// CheckCollected returns an error if a step of a journal waits for a job. Only a [Run]
+// collects that, so anything else would pay for the step again.
+func CheckCollected(journal *batch.Journal) error {
+	for _, id := range journal.Steps() {
+		var s slot[json.RawMessage]
+		if _, err := journal.Get(batch.StepKey(id), &s); err != nil {
+			return err
+		} else if s.Job == "" || s.Value != nil {
+			continue
+		}
+		j := newJob(s.Job)
+		if found, err := journal.Get(j.key(), &j.record); err != nil {
+			return err
+		} else if found && !j.Closed && time.Since(j.Sent) < resultsKept {
+			return fmt.Errorf("the folder waits for the provider's batch job %s, whose calls workers would pay for again: "+
+				"first finish the run that submitted it", cmp.Or(j.ID, j.name))
+		}
+	}
+	return nil
+}
+
 // await returns a job once it is closed, with its results in the journal. If that
 // cannot be, the step is put off, and the run ends at the next [Flush].
 func (r *run) await(ctx context.Context, step *batch.Step, service Service, name string) (*job, error) {

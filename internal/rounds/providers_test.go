@@ -12,10 +12,12 @@ import (
 	"testing"
 
 	"github.com/spanqa/spanqa/annotate"
+	"github.com/spanqa/spanqa/annotate/passage"
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/backends/anthropic"
 	"github.com/spanqa/spanqa/backends/backendtest"
 	"github.com/spanqa/spanqa/backends/openai"
+	"github.com/spanqa/spanqa/datasets"
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/internal/batchtest"
 	"github.com/spanqa/spanqa/qa"
@@ -136,6 +138,48 @@ func TestARestartCollectsAndSubmitsNothing(t *testing.T) {
 		r.killAt(func(kill func()) { r.Polled = kill }, questions(5))
 		r.budget = new(0.0)
 		r.finish(questions(5), 5)
+	})
+}
+
+func TestNoShardIsCutWhileAJobIsUncollected(t *testing.T) {
+	eachProvider(t, func(r *rig) {
+		r.killAt(func(kill func()) { r.Polled = kill }, questions(5))
+		split := func() (items int, _ error) {
+			for shard, err := range (eval.Runner{Open: eval.Use(eval.Model{Client: r.client()}), Dir: r.dir}).Split(r.Context(), 0, questions(5)) {
+				if items += shard.Size; err != nil {
+					return items, err
+				}
+			}
+			return items, nil
+		}
+		if items, err := split(); items > 0 || err == nil || !strings.Contains(err.Error(), "batch job") {
+			r.Errorf("got %d items, %v", items, err)
+		}
+		r.finish(questions(5), 5)
+		if items, err := split(); items > 0 || err != nil {
+			r.Errorf("once it is collected, got %d items, %v", items, err)
+		}
+	})
+}
+
+func TestNoPassageIsCutWhileAJobIsUncollected(t *testing.T) {
+	eachProvider(t, func(r *rig) {
+		documents := datasets.All([]example.Document{{Text: story(1)}})
+		a, err := annotate.New(r.Context(), r.client(), annotate.Options{Lang: "en", Passages: passage.Options{MinTokens: 5}, Batch: true})
+		if err != nil {
+			r.Fatal(err)
+		}
+		ctx, cancel := context.WithCancel(r.Context())
+		r.Polled = cancel
+		if _, err := a.Run(ctx, documents, r.dir); !errors.Is(err, context.Canceled) {
+			r.Fatal(err)
+		}
+		for _, err = range a.Split(r.Context(), 0, documents, r.dir) {
+			break
+		}
+		if err == nil || !strings.Contains(err.Error(), "batch job") {
+			r.Errorf("got %v", err)
+		}
 	})
 }
 

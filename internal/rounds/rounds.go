@@ -106,11 +106,8 @@ type slot[T any] struct {
 // has learnt to word it otherwise. The entry's length shows that.
 func Ask[T any](ctx context.Context, step *batch.Step, service Service, req Request) (*T, error) {
 	r := runOf(ctx)
-	if r == nil {
-		return nil, nil
-	}
 	var s slot[T]
-	if _, err := step.Get(&s); s.Value != nil || err != nil {
+	if _, err := step.Get(&s); s.Value != nil || err != nil || r == nil {
 		return s.Value, err
 	}
 	if s.Job != "" {

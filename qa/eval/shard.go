@@ -10,6 +10,7 @@ import (
 
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/internal/batch"
+	"github.com/spanqa/spanqa/internal/rounds"
 )
 
 // A Shard is a part of a run, as plain data that can be sent to another machine.
@@ -19,6 +20,7 @@ type Shard = batch.Shard
 // Split makes the checks of [Runner.Run], asks nothing, and yields in shards the
 // examples that still lack an answer or a verdict. Those on one context stay together
 // if they fit. A shard has at most size of them: by default, 16 times the concurrency.
+// It refuses a folder that still waits for a batch job.
 func (r Runner) Split(ctx context.Context, size int, cells ...Cell) iter.Seq2[Shard, error] {
 	return func(yield func(Shard, error) bool) {
 		s := r.newSession()
@@ -58,6 +60,9 @@ type pending struct {
 }
 
 func (r *run) split(ctx context.Context, size int) (shards []Shard, err error) {
+	if err := rounds.CheckCollected(r.journal); err != nil {
+		return nil, err
+	}
 	groups, err := r.pendingByContext(ctx)
 	if err != nil {
 		return nil, err
