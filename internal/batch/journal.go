@@ -36,7 +36,7 @@ type Journal struct {
 	mu      sync.Mutex
 	places  map[digest]place
 	steps   map[digest][]placedStep // of the keys that are still to get a value
-	spoiled []digest
+	spoiled []*Work
 	end     int64 // of the last line
 	size    int64 // of the file: blanks from end on hold disk space in reserve
 	longest int64

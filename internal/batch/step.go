@@ -141,7 +141,7 @@ func (j *Journal) find(key string) (at place, found bool) {
 	return at, false
 }
 
-func (j *Journal) spoil(work digest) {
+func (j *Journal) spoil(work *Work) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.spoiled = append(j.spoiled, work)
@@ -154,9 +154,13 @@ func (j *Journal) dropSpoiled() error {
 		return nil
 	}
 	for _, work := range j.spoiled {
-		if err := j.put(StepKey(hex.EncodeToString(work[:])), nil); err != nil {
+		if err := j.put(StepKey(hex.EncodeToString(work.key[:])), nil); err != nil {
+			return err
+		}
+		if err := j.put(StepKey(stepID(work.key, discardedStep)), work.made); err != nil {
 			return err
 		}
 	}
+	j.spoiled = nil
 	return nil
 }

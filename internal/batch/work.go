@@ -15,12 +15,23 @@ var (
 )
 
 // Anew marks the failure of work whose steps are themselves at fault, so that the
-// next run does not take them from the journal. It returns nil for nil.
+// next run does not take them from the journal: see [Discarded]. It returns nil for nil.
 func Anew(err error) error {
 	if err == nil {
 		return nil
 	}
 	return anew{err}
+}
+
+// discardedStep keeps what a work had made when its other steps were dropped.
+var discardedStep = stepName{}.part("discarded")
+
+// Discarded decodes what the context's work returned to [Once] when it last failed with
+// [Anew], if it has. That is all that is left of those steps, and of what they cost.
+func Discarded(ctx context.Context, value any) {
+	if w, _ := ctx.Value(workKey{}).(*Work); w != nil {
+		_, _ = (&Step{w, discardedStep}).Get(value) // an error fails the work
+	}
 }
 
 type anew struct{ error }
@@ -33,6 +44,7 @@ func (a anew) Unwrap() []error { return []error{a.error, errAnew} }
 type Work struct {
 	journal *Journal
 	key     digest
+	made    any // for [Discarded]
 
 	mu     sync.Mutex
 	begun  map[stepName]int
@@ -60,7 +72,7 @@ func (w *Work) End(err error) error {
 		w.journal.putOff.Store(true)
 		return ErrLater
 	case errors.Is(err, errAnew):
-		w.journal.spoil(w.key)
+		w.journal.spoil(w)
 	}
 	return err
 }
@@ -75,6 +87,7 @@ func Once[T any](ctx context.Context, j *Journal, key string, do func(context.Co
 	}
 	ctx, work := j.Begin(ctx, key)
 	value, err = do(ctx)
+	work.made = value
 	if err = work.End(err); err == nil {
 		err = j.Put(key, value)
 	}

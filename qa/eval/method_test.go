@@ -239,6 +239,17 @@ func TestAJudgeThatFailsCostsOnlyItsOwnMarks(t *testing.T) {
 	wantScores(t, report, map[string]float64{"f1": 1, "well_formed": 1, "judge_true": 0})
 }
 
+func TestAJudgesDiscardedRepliesStayInTheUsage(t *testing.T) {
+	model, dir := backendtest.Replies("red", "Let us talk of other things", "I would rather not", "E"), t.TempDir()
+	cell := eval.Cell{Examples: lockers(1), Judge: "j", Criteria: map[string]string{"true": "It is true."}}
+	for run, calls := range []int{2, 3, 4, 4} {
+		report, err := runner(model, dir).Run(t.Context(), cell)
+		if errors.Is(err, eval.ErrIncomplete) != (calls < 4) || report.Usage.Calls != calls {
+			t.Fatalf("run %d: got %+v, %v; want %d calls", run+1, report.Usage, err, calls)
+		}
+	}
+}
+
 func TestAJudgeMarksAnOpenReplyThatWasCutOff(t *testing.T) {
 	model := backendtest.Script(
 		backendtest.Step{Reply: backends.Reply{Text: "The sea is salty because", Finish: backends.Truncated}},

@@ -104,6 +104,7 @@ func (r *run) outcomes(ctx context.Context) iter.Seq2[*outcome, error] {
 	job := batch.Job[*item, prediction]{
 		Do: func(ctx context.Context, it *item) (prediction, error) {
 			answer, err := r.ask(ctx, r.task, it)
+			answer.Usage = answer.Usage.Add(discarded(ctx))
 			return answer, health.watch(ctx, err)
 		},
 		Fatal:   isFatal,
@@ -148,6 +149,7 @@ func (r *run) judged(ctx context.Context, answered iter.Seq2[*outcome, error]) i
 	job := batch.Job[*outcome, verdict]{
 		Do: func(ctx context.Context, o *outcome) (verdict, error) {
 			v, err := r.judge.mark(ctx, r.brief(r.task, o.item), r.task.shown(o.prediction))
+			v.Usage = v.Usage.Add(discarded(ctx))
 			r.fresh.Add(int64(oneIf[int](err == nil)))
 			return v, health.watch(ctx, err)
 		},
@@ -171,6 +173,13 @@ func (r *run) judged(ctx context.Context, answered iter.Seq2[*outcome, error]) i
 			}
 		}
 	}
+}
+
+// discarded returns what earlier runs paid for replies to the context's item that were of no use.
+func discarded(ctx context.Context) backends.Usage {
+	var earlier struct{ Usage backends.Usage } // a prediction or a verdict
+	batch.Discarded(ctx, &earlier)
+	return earlier.Usage
 }
 
 // fail turns an answer that cannot be scored into a failure, and keeps its reply.
