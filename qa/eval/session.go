@@ -23,6 +23,7 @@ type session struct {
 	model, judge holder
 	name         string // which no other session has
 
+	first   *run              // the cell that comes first, as enter has left it ready
 	lock    io.Closer         // of a grid's folder
 	earlier map[string]string // the folders of cells that are not this grid's, by identity
 }
@@ -67,6 +68,7 @@ func (s *session) enter(ctx context.Context, plans []*plan) (err error) {
 		if err != nil {
 			return plans[i].named(err)
 		}
+		s.first = run
 		batches = batches || run.model.hasBatches() || run.judgeModel.hasBatches()
 	}
 	if s.Batch && !batches {
@@ -144,10 +146,11 @@ func (r *run) identify() identity {
 }
 
 // prepare does all that can fail before the first call. The run has its journal open.
-func (s *session) prepare(ctx context.Context, p *plan) (*run, error) {
-	r, err := s.ready(ctx, p)
-	if err != nil {
-		return nil, err
+func (s *session) prepare(ctx context.Context, p *plan) (r *run, err error) {
+	if r, s.first = s.first, nil; r == nil || r.plan != p {
+		if r, err = s.ready(ctx, p); err != nil {
+			return nil, err
+		}
 	}
 	return r, s.openJournal(r)
 }
