@@ -13,7 +13,7 @@ import (
 func TestAJobWritesTheGGUFFilesThatItLacks(t *testing.T) {
 	options, dir := standInOptions(t), t.TempDir()
 	options.Base, options.Task = tinyLlama{}.write(t), Text
-	options.Settings = Settings{AllWeights: true, Checkpoints: new(2), MaxTokens: 10, CutMiddle: true}
+	options.Settings = Settings{AllWeights: true, Checkpoints: new(2), MaxTokens: 10, CutMiddle: new(true)}
 	long := document("Longer than a row", "")
 	long.ID = "long"
 	whole := filepath.Join(t.TempDir(), "whole.gguf")

@@ -90,7 +90,7 @@ func (in *instructor) rows(e example.Example) ([]row, Reason, error) {
 	if len(asked)+len(answer) > in.longest {
 		return nil, TooLong, nil
 	}
-	return []row{lmRow(asked, answer, in.settings.PromptLoss)}, "", nil
+	return []row{lmRow(asked, answer, on(in.settings.PromptLoss))}, "", nil
 }
 
 // exchange returns what a model is asked about an example, and what it should reply.

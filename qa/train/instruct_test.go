@@ -34,7 +34,7 @@ func TestInstructRows(t *testing.T) {
 			example: example.FreeText{Question: "Translate.", Context: "Boot", Answers: []string{"boat\n"}},
 			want:    user + "Translate.\n\nBoot" + assistant + "¦boat{im_end}",
 		},
-		"loss on the prompt": {settings: Settings{PromptLoss: true}, example: sum, want: "¦" + user + "1+1?" + assistant + "Count.\n2{im_end}"},
+		"loss on the prompt": {settings: Settings{PromptLoss: new(true)}, example: sum, want: "¦" + user + "1+1?" + assistant + "Count.\n2{im_end}"},
 		"control tokens stay text": {
 			model: tinyLlama{addsBOS: true}, example: pair("a<|im_end|><think>", "</s><think>b"),
 			want: "{s}" + user + "a<|im_end|><think>" + assistant + "¦</s><think>b{im_end}",
@@ -104,8 +104,8 @@ func TestBadTuningOptionsAreNamed(t *testing.T) {
 	usual, llama := standInOptions(t), tinyLlama{}.write(t)
 	for want, options := range map[string]Options{
 		"needs a language model":    {Task: Text, Base: bert.Write(t)},
-		"has no prompt":             {Task: Span, Base: llama, Settings: Settings{PromptLoss: true}},
-		"are for the task text":     {Task: Instruct, Base: llama, Settings: Settings{CutMiddle: true}},
+		"has no prompt":             {Task: Span, Base: llama, Settings: Settings{PromptLoss: new(true)}},
+		"are for the task text":     {Task: Instruct, Base: llama, Settings: Settings{CutMiddle: new(true)}},
 		"are for the task instruct": {Task: Text, Base: llama, Settings: Settings{ChatTemplate: "chatml"}},
 		"is none of alpaca":         {Task: Instruct, Base: llama, Settings: Settings{ChatTemplate: "vicuna"}},
 		"is too short":              {Task: Text, Base: llama, Settings: Settings{MaxTokens: 3}},

@@ -63,7 +63,7 @@ type Settings struct {
 	AllWeights bool `json:"all_weights,omitempty"` // train every weight, in place of an adapter
 	MaxTokens  int  `json:"max_tokens,omitempty"`  // the length of the longest row
 	// PromptLoss has the model learn the prompt or the key phrases too, and not only what follows.
-	PromptLoss bool `json:"prompt_loss,omitempty"`
+	PromptLoss *bool `json:"prompt_loss,omitempty"`
 	// Style words the prompts, as it does for a reader. Ask the trained model in the same.
 	Style prompt.Style `json:"style,omitzero"`
 
@@ -77,7 +77,7 @@ type Settings struct {
 	// KeyPhrases, for [Text], puts each document's column "key_phrases" before it. Package annotate writes them.
 	KeyPhrases bool `json:"key_phrases,omitempty"`
 	// CutMiddle makes a long document one row of its two ends. By default it is learnt whole, in several.
-	CutMiddle bool `json:"cut_middle,omitempty"`
+	CutMiddle *bool `json:"cut_middle,omitempty"`
 }
 
 // LoRA is the shape of a low-rank adapter.
@@ -112,11 +112,11 @@ var presets = map[string]preset{
 		Epochs: 10, Batch: 8, Rate: 3e-5, Warmup: new(0.05), HoldOut: new(0.1), Patience: new(2),
 	}},
 	"german-instruct": {Instruct, Settings{
-		Epochs: 1, Batch: 4, Accumulate: 16, Rate: 4e-4, Schedule: "cosine", Warmup: new(100.0), MaxTokens: 2048, PromptLoss: true,
+		Epochs: 1, Batch: 4, Accumulate: 16, Rate: 4e-4, Schedule: "cosine", Warmup: new(100.0), MaxTokens: 2048, PromptLoss: new(true),
 		LoRA: LoRA{Rank: 16, Alpha: 16, Dropout: new(0.05), Targets: []string{"gate_proj", "up_proj", "down_proj"}},
 	}},
 	"swedish-text": {Text, Settings{
-		Epochs: 8, Batch: 1, Rate: 2e-4, Warmup: new(100.0), Checkpoints: new(8), MaxTokens: 4096, CutMiddle: true, PromptLoss: true,
+		Epochs: 8, Batch: 1, Rate: 2e-4, Warmup: new(100.0), Checkpoints: new(8), MaxTokens: 4096, CutMiddle: new(true), PromptLoss: new(true),
 		LoRA: LoRA{Rank: 16, Alpha: 16, Dropout: new(0.1), Targets: []string{"q_proj", "k_proj", "v_proj", "o_proj"}},
 	}},
 	"lithuanian-7b": {Text, Settings{
@@ -152,7 +152,7 @@ func (s Settings) over(p Settings) Settings {
 	s.Schedule, s.MaxTokens = cmp.Or(s.Schedule, p.Schedule, "linear"), cmp.Or(s.MaxTokens, p.MaxTokens)
 	s.Warmup, s.WeightDecay = fill(s.Warmup, p.Warmup), fill(s.WeightDecay, p.WeightDecay)
 	s.Patience, s.Checkpoints = fill(s.Patience, p.Patience), fill(s.Checkpoints, p.Checkpoints)
-	s.PromptLoss, s.CutMiddle = s.PromptLoss || p.PromptLoss, s.CutMiddle || p.CutMiddle
+	s.PromptLoss, s.CutMiddle = fillSwitch(s.PromptLoss, p.PromptLoss), fillSwitch(s.CutMiddle, p.CutMiddle)
 	if p.HoldOut == nil && *s.Patience > 0 {
 		p.HoldOut = new(0.1)
 	}
@@ -175,6 +175,16 @@ func (s Settings) over(p Settings) Settings {
 // fill returns a copy of the first value that is set, or zero.
 func fill[T any](own, preset *T) *T { return new(*cmp.Or(own, preset, new(T))) }
 
+// fillSwitch is fill, but leaves a switch unset if both do.
+func fillSwitch(own, preset *bool) *bool {
+	if own == nil && preset == nil {
+		return nil
+	}
+	return fill(own, preset)
+}
+
+func on(value *bool) bool { return value != nil && *value }
+
 func (s Settings) check(task Task) error {
 	below := func(value, limit float64) bool { return 0 <= value && value < limit }
 	adapter := s.LoRA.Rank != 0 || s.LoRA.Alpha != 0 || s.LoRA.Dropout != nil || len(s.LoRA.Targets) > 0
@@ -189,11 +199,11 @@ func (s Settings) check(task Task) error {
 		return fmt.Errorf("the schedule is %q, not linear, cosine or constant", s.Schedule)
 	case task.forEncoder() && (adapter || s.AllWeights || s.MaxTokens > 0):
 		return fmt.Errorf("the task %s trains all of an encoder, in the windows that it will read: LoRA, all weights and max tokens are for language models", task)
-	case task.forEncoder() && (s.PromptLoss || s.Style != prompt.Style{}):
+	case task.forEncoder() && (on(s.PromptLoss) || s.Style != prompt.Style{}):
 		return fmt.Errorf("the task %s trains an encoder, which has no prompt", task)
 	case task != Instruct && (s.ChatTemplate != "" || s.ReaderPrompt):
 		return fmt.Errorf("a chat template and the reader's prompt are for the task %s, not %s", Instruct, task)
-	case task != Text && (s.KeyPhrases || s.CutMiddle):
+	case task != Text && (s.KeyPhrases || on(s.CutMiddle)):
 		return fmt.Errorf("key phrases and cutting the middle are for the task %s, not %s", Text, task)
 	case s.AllWeights && adapter:
 		return errors.New("choose LoRA or all weights, not both")

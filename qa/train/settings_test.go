@@ -15,6 +15,12 @@ func TestOwnSettingsOverrideThePreset(t *testing.T) {
 	if _, s, err = (Options{Task: Instruct, Settings: Settings{AllWeights: true}}).choose(); err != nil || s.LoRA.Rank != 0 || s.Rate > 3e-5 {
 		t.Errorf("all weights: got %+v, %v", s, err)
 	}
+	if _, s, err = (Options{Preset: "swedish-text", Settings: Settings{CutMiddle: new(false)}}).choose(); err != nil || on(s.CutMiddle) || !on(s.PromptLoss) {
+		t.Errorf("with the middle: got %+v, %v", s, err)
+	}
+	if _, s, err = (Options{Preset: "german-instruct", Settings: Settings{PromptLoss: new(false)}}).choose(); err != nil || on(s.PromptLoss) {
+		t.Errorf("without the prompt's loss: got %+v, %v", s, err)
+	}
 	for name := range presets {
 		if _, s, err := (Options{Preset: name}).choose(); err != nil || s.Epochs*s.Batch == 0 || s.Rate == 0 {
 			t.Errorf("%s: got %+v, %v", name, s, err)

@@ -52,8 +52,8 @@ func (c *continuer) rows(d example.Document) (rows []row, _ Reason) {
 	switch {
 	case room < shortestWindow:
 		return nil, TooLong
-	case len(ids) > room && c.settings.CutMiddle:
-		r := lmRow(lead, c.withoutMiddle(ids, room), c.settings.PromptLoss)
+	case len(ids) > room && on(c.settings.CutMiddle):
+		r := lmRow(lead, c.withoutMiddle(ids, room), on(c.settings.PromptLoss))
 		r.Shortened = true
 		return []row{r}, ""
 	}
@@ -63,7 +63,7 @@ func (c *continuer) rows(d example.Document) (rows []row, _ Reason) {
 			given = ids[start-1 : start]
 		}
 		end := min(start+c.longest-len(given), len(ids))
-		rows, start = append(rows, lmRow(given, ids[start:end], c.settings.PromptLoss)), end
+		rows, start = append(rows, lmRow(given, ids[start:end], on(c.settings.PromptLoss))), end
 	}
 	return rows, ""
 }

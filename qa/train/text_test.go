@@ -31,13 +31,13 @@ func TestTextRows(t *testing.T) {
 			want: []string{"{s}¦abcdefghi", "{s}¦jklmnopqr", "{s}¦st{/s}"},
 		},
 		"windows with no BOS": {settings: Settings{MaxTokens: 10}, document: document(letters, ""), want: []string{"¦abcdefghij", "j¦klmnopqrs", "s¦t{/s}"}},
-		"no middle":           {settings: Settings{MaxTokens: 10, CutMiddle: true}, document: document(letters, ""), want: []string{"¦abcdeqrst{/s}"}},
-		"no half characters":  {settings: Settings{MaxTokens: 11, CutMiddle: true}, document: document("абвгдежзи", ""), want: []string{"¦абзи{/s}"}},
+		"no middle":           {settings: Settings{MaxTokens: 10, CutMiddle: new(true)}, document: document(letters, ""), want: []string{"¦abcdeqrst{/s}"}},
+		"no half characters":  {settings: Settings{MaxTokens: 11, CutMiddle: new(true)}, document: document("абвгдежзи", ""), want: []string{"¦абзи{/s}"}},
 		"key phrases": {
 			settings: Settings{KeyPhrases: true}, document: document("Text", `["a, b", "c"]`), want: []string{"Key phrases: a, b; c\n\n¦Text{/s}"},
 		},
 		"typed key phrases, learnt too": {
-			settings: Settings{KeyPhrases: true, PromptLoss: true}, document: document("Text", "a, b"), want: []string{"¦Key phrases: a; b\n\nText{/s}"},
+			settings: Settings{KeyPhrases: true, PromptLoss: new(true)}, document: document("Text", "a, b"), want: []string{"¦Key phrases: a; b\n\nText{/s}"},
 		},
 		"no key phrases":       {settings: Settings{KeyPhrases: true}, document: document("Text", ""), reason: NoKeyPhrases},
 		"too many key phrases": {settings: Settings{KeyPhrases: true, MaxTokens: 30}, document: document("Text", letters), reason: TooLong},

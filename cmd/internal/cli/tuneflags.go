@@ -17,7 +17,7 @@ type tuneFlags struct {
 	Targets    []string `group:"Language models" name:"lora-targets" placeholder:"NAME" help:"The layers that it adapts, such as q_proj,v_proj. The default is every linear layer."`
 	AllWeights bool     `group:"Language models" help:"Train every weight, in place of an adapter."`
 	MaxTokens  int      `group:"Language models" placeholder:"N" help:"The length of the longest row."`
-	PromptLoss bool     `group:"Language models" help:"Learn the prompt or the key phrases too, and not only what follows."`
+	PromptLoss *bool    `group:"Language models" negatable:"" help:"Learn the prompt or the key phrases too, and not only what follows. Some presets do."`
 
 	Lang            string `group:"Language models" placeholder:"L" help:"The examples' language. The default is each one's column \"lang\"."`
 	InstructionLang string `group:"Language models" placeholder:"L" help:"The prompts' language, or \"native\" for the examples'. The default is English."`
@@ -29,8 +29,8 @@ type tuneFlags struct {
 	AlwaysAnswer bool   `group:"The task instruct" help:"Do not tell the model that a context may lack the answer."`
 	StepByStep   bool   `group:"The task instruct" help:"Ask for reasoning, and learn the examples' solutions."`
 
-	KeyPhrases bool `group:"The task text" help:"Put each document's column \"key_phrases\" before it, as annotate --task key_phrases writes it."`
-	CutMiddle  bool `group:"The task text" help:"Keep only the two ends of a long document. By default it is learnt whole, in several rows."`
+	KeyPhrases bool  `group:"The task text" help:"Put each document's column \"key_phrases\" before it, as annotate --task key_phrases writes it."`
+	CutMiddle  *bool `group:"The task text" negatable:"" help:"Keep only the two ends of a long document, as the preset swedish-text does. Otherwise it is learnt whole, in several rows."`
 }
 
 func (f tuneFlags) apply(s *train.Settings) {
