@@ -81,10 +81,19 @@ func (s *Server) authorise(r *http.Request) error {
 	return nil
 }
 
-// isProxied reports whether a request says that it was passed on. It may then be from anywhere.
+// isProxied reports whether a request shows signs of having been passed on. It may then be from anywhere.
 func isProxied(r *http.Request) bool {
-	headers := []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip", "Via"}
-	return slices.ContainsFunc(headers, func(name string) bool { return r.Header.Get(name) != "" })
+	for name := range r.Header {
+		if strings.HasPrefix(name, "X-Forwarded-") || slices.Contains([]string{"Forwarded", "Via", "X-Real-Ip", "Cf-Connecting-Ip"}, name) {
+			return true
+		}
+	}
+	// Out of the box nginx adds no header and rewrites Host, but it asks in a way that clients do not.
+	if !r.ProtoAtLeast(1, 1) && strings.EqualFold(r.Header.Get("Connection"), "close") {
+		return true
+	}
+	page, err := url.Parse(r.Header.Get("Origin")) // a browser tells under which name it has reached us
+	return err != nil || page.Host != "" && !isLoopback(page.Host)
 }
 
 // isLoopback takes a host, with or without a port. It looks up no name.

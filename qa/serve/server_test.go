@@ -164,6 +164,7 @@ func TestWhoMayCall(t *testing.T) {
 		return func(r *http.Request) { r.Header.Set(name, value) }
 	}
 	remote := func(r *http.Request) { r.RemoteAddr = "192.0.2.1:1" }
+	old := func(r *http.Request) { r.ProtoMinor = 0 }
 	open, _ := newServer(t, serve.Options{})
 	locked, _ := newServer(t, serve.Options{Token: "sesame"})
 	guarded, _ := newServer(t, serve.Options{Guarded: true})
@@ -178,6 +179,9 @@ func TestWhoMayCall(t *testing.T) {
 		"another host name":       {send(open, "/v1/models", "", func(r *http.Request) { r.Host = "localhost.other.example" }), 403},
 		"another machine":         {send(open, "/v1/answer", question, remote), 403},
 		"through a proxy":         {send(open, "/v1/answer", question, header("X-Forwarded-For", "192.0.2.1")), 403},
+		"a bare nginx":            {send(open, "/v1/answer", question, header("Connection", "close"), old), 403},
+		"an old client":           {send(open, "/v1/answer", question, old), 200},
+		"its page behind a proxy": {send(open, "/v1/answer", question, otherSite, header("Sec-Fetch-Site", "same-origin")), 403},
 		"a proxy and the token":   {send(locked, "/v1/answer", question, header("Via", "1.1 proxy"), token), 200},
 		"behind a guard":          {send(guarded, "/v1/answer", question, remote), 200},
 		"the token":               {send(locked, "/v1/answer", question, remote, token), 200},
