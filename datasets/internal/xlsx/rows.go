@@ -80,6 +80,8 @@ func (b *Book) readRow(s *scanner, row *Row) error {
 			return archive.Damaged("xlsx", fmt.Sprintf("the cell %.20q is out of place", c.name))
 		case b.uncalculated(c):
 			row.Err = fmt.Errorf("the cell %s has the formula %.40q, but no result: write it as text, or save the file from a spreadsheet program", c.name, c.formula)
+		case c.kind == "e" && text != "":
+			row.Err = fmt.Errorf("the cell %s holds the error %.20s: mend its formula, or write it as text", c.name, text)
 		case text != "":
 			row.set(column, text)
 		}
