@@ -13,6 +13,7 @@ import (
 	"github.com/spanqa/spanqa/datasets"
 	"github.com/spanqa/spanqa/internal/atomicfile"
 	"github.com/spanqa/spanqa/internal/batch"
+	"github.com/spanqa/spanqa/internal/calibfile"
 )
 
 // What a folder holds, besides the model's own files.
@@ -84,9 +85,9 @@ func removeCalibrations(dir string, report *Report) error {
 	if os.SameFile(published, trained) && report.Threshold != nil {
 		return nil
 	}
-	names, err := fs.Glob(os.DirFS(dir), "spanqa-calibration*.json")
-	for _, name := range names {
-		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+	var err error
+	for _, path := range calibfile.Beside(filepath.Join(dir, calibfile.ForPassages)) {
+		err = errors.Join(err, os.Remove(path))
 	}
 	return err
 }

@@ -8,6 +8,8 @@ import (
 	"iter"
 	"math"
 	"os"
+
+	"github.com/spanqa/spanqa/internal/tempfile"
 )
 
 // Spool reads a stream into a file in a folder, and returns a stream that can be
@@ -16,12 +18,11 @@ func Spool[T any](dir string, items iter.Seq2[T, error]) (_ iter.Seq2[T, error],
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, nil, err
 	}
-	file, err := os.CreateTemp(dir, ".spool")
+	file, err := tempfile.New(dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	_ = os.Remove(file.Name()) // where an open file can be removed, not even a kill leaves it behind
-	closer = func() { _, _ = file.Close(), os.Remove(file.Name()) }
+	closer = func() { file.Close() }
 	if err := writeAll(file, items); err != nil {
 		closer()
 		return nil, nil, err

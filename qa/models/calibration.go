@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/spanqa/spanqa/backends/encoder"
+	"github.com/spanqa/spanqa/internal/calibfile"
 	"github.com/spanqa/spanqa/internal/fingerprint"
 	"github.com/spanqa/spanqa/internal/hub"
 	"github.com/spanqa/spanqa/prompt"
@@ -35,9 +36,9 @@ type Corpus struct {
 
 // CalibrationHome returns the home of the reader's calibration for a corpus.
 func (r *Reader) CalibrationHome(ctx context.Context, corpus Corpus) (Home, error) {
-	file, reading := "spanqa-calibration.json", "given passages"
+	file, reading := calibfile.ForPassages, "given passages"
 	if corpus != (Corpus{}) {
-		file, reading = fmt.Sprintf("spanqa-calibration-%.4x.json", sha256.Sum256([]byte(corpus.Name))), fmt.Sprintf("%d hits", corpus.Hits)
+		file, reading = calibfile.ForCorpus(corpus.Name), fmt.Sprintf("%d hits", corpus.Hits)
 	}
 	model, prefix, err := r.identify(ctx)
 	if err != nil {

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
+	"github.com/spanqa/spanqa/internal/calibfile"
 	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/calibrate"
 	"github.com/spanqa/spanqa/qa/models"
@@ -69,7 +66,7 @@ func (f answerFlags) calibrated(ctx context.Context, term *console, model *openM
 	result, err := calibrate.Load(path, home.Reader)
 	switch {
 	case f.Calibration == "" && errors.Is(err, fs.ErrNotExist):
-		if hasNeighbour(path) {
+		if len(calibfile.Beside(path)) > 0 {
 			term.note("The confidence is raw: this model is calibrated, but for other texts.")
 		}
 		return model, nil
@@ -80,13 +77,4 @@ func (f answerFlags) calibrated(ctx context.Context, term *console, model *openM
 		term.note("Showing answers from a confidence of %.2f, for %.4g%% right, by %s", result.Threshold, 100*result.Target, path)
 	}
 	return qa.NewCalibratedReader(model, result.Calibration), nil
-}
-
-// hasNeighbour reports whether the model whose calibration would be at path has another.
-func hasNeighbour(path string) bool {
-	const mark = "spanqa-calibration"
-	dir, name := filepath.Split(path)
-	model, _, _ := strings.Cut(name, mark)
-	entries, _ := os.ReadDir(cmp.Or(dir, "."))
-	return path != "" && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), model+mark) })
 }

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"sync/atomic"
 
 	"github.com/klauspost/pgzip"
+
+	"github.com/spanqa/spanqa/internal/tempfile"
 )
 
 // Text deflates to a tenth or so, and very repetitive data to a hundredth.
@@ -79,7 +80,7 @@ func WithRandomAccess(ctx context.Context, file, content io.Reader, read func(*i
 			return read(io.NewSectionReader(cancellable{ctx, file}, 0, info.Size()))
 		}
 	}
-	temp, err := NewTemp()
+	temp, err := tempfile.New("")
 	if err != nil {
 		return err
 	}
@@ -104,30 +105,6 @@ func (c cancellable) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	return c.file.ReadAt(p, offset)
-}
-
-// A Temp is a file that is gone once it is closed.
-type Temp struct {
-	*os.File
-	listed bool
-}
-
-// NewTemp returns an empty file.
-func NewTemp() (*Temp, error) {
-	file, err := os.CreateTemp("", "spanqa-")
-	if err != nil {
-		return nil, err
-	}
-	// It is removed at once where the system allows it, so that a crash leaves nothing.
-	return &Temp{File: file, listed: os.Remove(file.Name()) != nil}, nil
-}
-
-// Close closes and removes the file.
-func (t *Temp) Close() error {
-	if t.listed {
-		defer os.Remove(t.Name())
-	}
-	return t.File.Close()
 }
 
 // Damaged returns the error for a file that is not sound in its format.

@@ -7,8 +7,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/spanqa/spanqa/datasets/internal/archive"
 	"github.com/spanqa/spanqa/datasets/internal/record"
+	"github.com/spanqa/spanqa/internal/tempfile"
 )
 
 // Records are what is written. The fields of one last until the next is asked for.
@@ -22,7 +22,7 @@ func Write(w io.Writer, format string, records Records) error {
 	case JSON:
 		return writeJSON(w, records, "[\n", ",\n", "\n]\n")
 	}
-	temp, err := archive.NewTemp()
+	temp, err := tempfile.New("")
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func writeJSON(w io.Writer, records Records, before, between, after string) erro
 // A spool holds records on disk, because a table names its columns first and
 // the last record may bring a new one.
 type spool struct {
-	file    *archive.Temp
+	file    *tempfile.File
 	columns []record.Value // for each, a value with its name and of its type
 	index   map[string]int
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spanqa/spanqa/datasets/internal/archive"
 	"github.com/spanqa/spanqa/datasets/internal/record"
+	"github.com/spanqa/spanqa/internal/tempfile"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 type sharedStrings struct {
 	held []string
 
-	file    *archive.Temp
+	file    *tempfile.File
 	bounds  []uint32 // of each string in the file
 	diskErr error    // which is not the workbook's fault
 
@@ -47,7 +48,7 @@ func (t *sharedStrings) read(s *scanner) {
 			continue
 		}
 		if out == nil {
-			if t.file, t.diskErr = archive.NewTemp(); t.diskErr != nil {
+			if t.file, t.diskErr = tempfile.New(""); t.diskErr != nil {
 				return
 			}
 			out, t.bounds, t.recent = bufio.NewWriterSize(t.file, 64<<10), []uint32{0}, map[int]string{}
