@@ -21,9 +21,6 @@ type Calibration struct {
 	AlwaysAnswer bool `json:"always_answer,omitempty"`
 }
 
-// alwaysAnswer is the key by which a context asks an encoder for its best span, through any readers around it.
-type alwaysAnswer struct{}
-
 // Chance returns the chance that an answer with a raw confidence and an [Answer.Margin] is right.
 func (c Calibration) Chance(raw, margin float64) float64 {
 	const edge = 1e-9 // keeps the odds finite
@@ -46,9 +43,7 @@ func NewCalibratedReader(reader Reader, calibration Calibration) *CalibratedRead
 
 // Answer implements [Reader].
 func (r *CalibratedReader) Answer(ctx context.Context, q Question) (Answer, error) {
-	if r.calibration.AlwaysAnswer {
-		ctx = context.WithValue(ctx, alwaysAnswer{}, true)
-	}
+	q.AlwaysAnswer = q.AlwaysAnswer || r.calibration.AlwaysAnswer
 	answer, err := r.reader.Answer(ctx, q)
 	if err != nil {
 		return answer, err

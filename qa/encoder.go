@@ -103,7 +103,7 @@ func (r *EncoderReader) Answer(ctx context.Context, q Question) (Answer, error) 
 	}
 	read.Done = len(done)
 
-	answer := r.conclude(q.Passages, done, r.options.AlwaysAnswer || ctx.Value(alwaysAnswer{}) != nil)
+	answer := r.conclude(q.Passages, done, r.options.AlwaysAnswer || q.AlwaysAnswer)
 	if answer.Status != Answered && len(read.Errors) > 0 {
 		return Answer{Read: read}, read.Errors[0]
 	}

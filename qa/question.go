@@ -24,6 +24,9 @@ type Question struct {
 	Lang     string // a language tag such as "uk"; it may be empty
 	Passages []Passage
 	Limit    Limit // the zero value reads all of every passage
+	// AlwaysAnswer is [EncoderOptions].AlwaysAnswer for this question alone. A language
+	// model ignores it, since there it is a part of the prompt's style.
+	AlwaysAnswer bool
 }
 
 // A Passage is a text of any length. It comes back in the Answer unchanged.
