@@ -124,7 +124,7 @@ func (r *LLMReader) read(ctx context.Context, q Question, w textWindow) (finding
 	hurried := r.llm
 	hurried.settings.MaxTokens = min(r.settings.MaxTokens, brief)
 	free, err := hurried.findSpan(ctx, q, w, constraint{})
-	if free.Status == Truncated { // a model may abstain or refuse, and then explain at length
+	if free.Status == Truncated && !w.isEchoedBy(free.Reply, q.Text) { // a model may abstain or refuse, and then explain at length
 		_, meant := r.parser(q.Lang).Span(free.Reply, w.text, q.Text)
 		if errors.Is(meant, extract.ErrNoAnswer) || errors.Is(meant, extract.ErrRefused) {
 			free.settle(meant)
@@ -159,7 +159,7 @@ func (l llm) findSpan(ctx context.Context, q Question, w textWindow, c constrain
 	if err != nil && c.grammar != "" && !errors.Is(err, extract.ErrNoAnswer) {
 		at, err = locate(answer, w.text)
 	}
-	if errors.Is(err, extract.ErrUnparsed) {
+	if errors.Is(err, extract.ErrUnparsed) || w.isEchoedBy(answer, q.Text) {
 		err = extract.ErrUngrounded
 	}
 	if found.settle(err); err == nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/prompt"
+	"github.com/spanqa/spanqa/qa/extract"
 )
 
 // A TextQuestion is a question whose answer need not be a span, for an [LLMTextReader].
@@ -82,7 +83,9 @@ func (r *LLMTextReader) read(ctx context.Context, q TextQuestion, w textWindow) 
 	if err != nil || found.Status != "" {
 		return found, err
 	}
-	if parser := r.parser(q.Lang); !q.Numeric {
+	if parser := r.parser(q.Lang); w.isEchoedBy(found.Reply, q.Text) {
+		err = extract.ErrUnparsed
+	} else if !q.Numeric {
 		found.Text, err = parser.Text(found.Reply)
 	} else if found.number, err = parser.Number(found.Reply); err == nil {
 		found.Text = strconv.FormatFloat(found.number, 'f', -1, 64)

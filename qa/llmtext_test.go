@@ -1,6 +1,8 @@
 package qa_test
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/spanqa/spanqa/backends/backendtest"
@@ -26,6 +28,31 @@ func TestTextReader(t *testing.T) {
 		a, err := reader.Answer(t.Context(), qa.TextQuestion{Text: "Was?", Lang: "de", Numeric: test.numeric})
 		if err != nil || a.Status != test.status || a.Text != test.text || a.Reply != test.reply {
 			t.Errorf("%q gave %+v, %v; want %s, %q", test.reply, a, err, test.status, test.text)
+		}
+	}
+}
+
+func TestAnEchoedPromptIsNoAnswer(t *testing.T) {
+	const question, text = "How many arches has the bridge?", "The bridge has 9 arches."
+	for name, echo := range map[string]func(prompt string) string{
+		"all":          func(prompt string) string { return prompt },
+		"instruction":  func(prompt string) string { return prompt[:strings.Index(prompt, "\n\n")] },
+		"the end":      func(prompt string) string { return prompt[strings.Index(prompt, text):] },
+		"the question": func(string) string { return question },
+	} {
+		client := backendtest.Func(echo).Client()
+		texts, textErr := qa.NewLLMTextReader(t.Context(), client, qa.LLMTextOptions{})
+		spans, spanErr := qa.NewLLMReader(t.Context(), client, qa.LLMOptions{})
+		if err := errors.Join(textErr, spanErr); err != nil {
+			t.Fatal(err)
+		}
+		for _, numeric := range []bool{false, true} {
+			if a, err := texts.Answer(t.Context(), qa.TextQuestion{Text: question, Context: text, Numeric: numeric}); err != nil || a.Status != qa.Unparsed {
+				t.Errorf("%s: got %s, %q, %v", name, a.Status, a.Text, err)
+			}
+		}
+		if a, err := spans.Answer(t.Context(), qa.About(question, text)); err != nil || a.Status != qa.Ungrounded {
+			t.Errorf("%s, as a span: got %s, %q, %v", name, a.Status, a.Text, err)
 		}
 	}
 }
