@@ -28,6 +28,9 @@ type Encoder interface {
 // A SpanEncoder is an [Encoder] that was trained to find answers.
 type SpanEncoder interface {
 	Encoder
+	// CheckLanguage returns an error if the model is known not to read the language
+	// of a question and its passages. The tag may be empty.
+	CheckLanguage(tag, question string, passages ...string) error
 	// SpanLogits scores each token as the start and as the end of the answer.
 	// Index 0 stands for "no answer", and index i+1 for token i of the passage.
 	SpanLogits(ctx context.Context, question, passage []int32) (start, end []float32, err error)
@@ -45,6 +48,8 @@ type EncoderOptions struct {
 	MinConfidence float64
 	// MaxAnswerTokens is the length of the longest answer. Zero means 64.
 	MaxAnswerTokens int
+	// AnyLanguage lets a model try a language that it is known not to read, as for measuring how badly it does.
+	AnyLanguage bool
 }
 
 // An EncoderReader is a [Reader] over an encoder. It reads all of every passage,
@@ -65,6 +70,7 @@ func NewEncoderReader(model SpanEncoder, options EncoderOptions) *EncoderReader 
 
 // Answer implements [Reader]. A window that fails, and a passage in a script that the
 // model was not made for, are left unread. That is an error unless the rest has the answer.
+// A question in a language that the model is known not to read is an [ErrBadQuestion].
 func (r *EncoderReader) Answer(ctx context.Context, q Question) (Answer, error) {
 	if err := q.check(); err != nil {
 		return Answer{}, err
@@ -74,6 +80,9 @@ func (r *EncoderReader) Answer(ctx context.Context, q Question) (Answer, error) 
 	}
 	question, _ := window.Tokenize(r.model, q.Text)
 	windows, read, err := tokenWindows(r.model, q.Passages, len(question))
+	if err == nil && len(windows) > 0 && !r.options.AnyLanguage {
+		err = r.checkLanguage(q)
+	}
 	if err != nil {
 		return Answer{}, err
 	}
@@ -109,6 +118,17 @@ func (r *EncoderReader) Answer(ctx context.Context, q Question) (Answer, error) 
 	}
 	answer.Read = read
 	return answer, nil
+}
+
+func (r *EncoderReader) checkLanguage(q Question) error {
+	texts := make([]string, len(q.Passages))
+	for i, p := range q.Passages {
+		texts[i] = p.Text
+	}
+	if err := r.model.CheckLanguage(q.Lang, q.Text, texts...); err != nil {
+		return fmt.Errorf("%w: %w", ErrBadQuestion, err)
+	}
+	return nil
 }
 
 // conclude makes one answer of what the windows found.

@@ -37,6 +37,13 @@ func (*letterModel) Tokenize(text string) (ids []int32, spans []span.Span) {
 	return ids, spans
 }
 
+func (*letterModel) CheckLanguage(tag, _ string, _ ...string) error {
+	if tag == "nl" {
+		return errors.New("it is double Dutch")
+	}
+	return nil
+}
+
 func (*letterModel) CheckScript(text string) error {
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Greek, r) }) {
 		return errors.New("it is Greek to me")
@@ -213,5 +220,16 @@ func TestSnippet(t *testing.T) {
 	long := askLetters(t, qa.EncoderOptions{}, strings.Repeat("世", 1000)+"X"+strings.Repeat("世", 1000))
 	if s := long.Snippet("zh").Span; s.Len() > 1000 || !s.In(long.Passage.Text) {
 		t.Errorf("a long sentence gave %v", s)
+	}
+}
+
+func TestAnEncoderTriesAnUnknownLanguageOnlyOnRequest(t *testing.T) {
+	q := qa.About("Waar?", "Hier.")
+	q.Lang = "nl"
+	for _, anyLanguage := range []bool{false, true} {
+		_, err := qa.NewEncoderReader(new(letterModel), qa.EncoderOptions{AnyLanguage: anyLanguage}).Answer(t.Context(), q)
+		if errors.Is(err, qa.ErrBadQuestion) == anyLanguage {
+			t.Errorf("with AnyLanguage %v: got %v", anyLanguage, err)
+		}
 	}
 }

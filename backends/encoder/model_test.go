@@ -200,6 +200,26 @@ func TestCheckScript(t *testing.T) {
 	}
 }
 
+func TestCheckLanguage(t *testing.T) {
+	const english, german = "The key is in the drawer.", "Der Urlaub muss vier Wochen vorher beim Teamleiter beantragt werden."
+	known, other := &Base{name: strings.TrimPrefix(English, "hf:") + "@main"}, &Base{name: "reader"}
+	for _, c := range []struct {
+		tag, question string
+		passages      []string
+		refused       bool
+	}{
+		{"", "Where is the key?", []string{german, english}, false},
+		{"", "Wo ist der Schlüssel?", nil, false},
+		{"", "Wo ist der Schlüssel?", []string{"Der Schlüssel liegt in der Schublade."}, true},
+		{"de", "Where is the key?", []string{english}, true},
+		{"en", "Wann muss der Urlaub beantragt werden?", []string{german}, false},
+	} {
+		if err := known.CheckLanguage(c.tag, c.question, c.passages...); (err != nil) != c.refused || other.CheckLanguage(c.tag, c.question, c.passages...) != nil {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
 func FuzzParseConfig(f *testing.F) {
 	f.Add(`{"model_type":"deberta-v2","hidden_size":8,"intermediate_size":8,"num_attention_heads":2,"num_hidden_layers":1,
 		"max_position_embeddings":64,"relative_attention":true,"share_att_key":true,"norm_rel_ebd":"layer_norm",

@@ -89,7 +89,7 @@ func encoderManner(precision encoder.Precision, options Options) string {
 		manner += ", pruned"
 	}
 	asking := options.EncoderReader
-	if asking.TopK = 0; asking != (qa.EncoderOptions{}) {
+	if asking.TopK, asking.AnyLanguage = 0, false; asking != (qa.EncoderOptions{}) {
 		manner += fmt.Sprintf(", with options %.4x", digest(asking))
 	}
 	return manner

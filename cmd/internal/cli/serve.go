@@ -10,13 +10,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/spanqa/spanqa/backends"
-	"github.com/spanqa/spanqa/backends/encoder"
 	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/models"
 	"github.com/spanqa/spanqa/qa/serve"
@@ -120,8 +118,7 @@ func (x *folderIndex) follow(ctx context.Context, term *console, every time.Dura
 // models lists in opened what must be closed. --calibration and --fallback are the
 // first model's, so that the others can be compared with it as they are.
 func (c *serveCommand) models(ctx context.Context, term *console, opened *[]*openModel) (served []serve.Model, err error) {
-	chosen := len(c.Model) > 0
-	if !chosen {
+	if len(c.Model) == 0 {
 		c.Model = []string{models.Default(qa.Question{Lang: c.Lang})}
 	}
 	specs := []string{c.Fallback}
@@ -144,9 +141,6 @@ func (c *serveCommand) models(ctx context.Context, term *console, opened *[]*ope
 			return nil, err
 		}
 		*opened = append(*opened, model)
-		if !chosen && spec == encoder.English {
-			model.Reader.Reader = englishOnly{model.Reader.Reader}
-		}
 		m := serve.Model{Name: name, LLM: model.options.LLM, Workers: int(c.Workers)}
 		if m.Client, _ = model.Closer.(*backends.Client); fallback != nil {
 			m.Workers = cmp.Or(m.Workers, max(8, runtime.GOMAXPROCS(0)))
@@ -163,22 +157,6 @@ func (c *serveCommand) models(ctx context.Context, term *console, opened *[]*ope
 		served, flags, fallback = append(served, m), flags.withoutFile(), nil
 	}
 	return served, nil
-}
-
-// englishOnly refuses what ask would give to the multilingual model: a service
-// chooses its model before it has seen a question.
-type englishOnly struct{ qa.Reader }
-
-func (r englishOnly) Answer(ctx context.Context, q qa.Question) (qa.Answer, error) {
-	const enough = 5 // passages to judge by
-	english := func(p qa.Passage) bool {
-		return models.Default(qa.Question{Text: q.Text, Lang: q.Lang, Passages: []qa.Passage{p}}) == encoder.English
-	}
-	if first := q.Passages[:min(len(q.Passages), enough)]; len(first) > 0 && !slices.ContainsFunc(first, english) {
-		return qa.Answer{}, fmt.Errorf(`%w: the text does not seem English, which is all that this model reads: `+
-			`start the service with --lang or --model, or send "lang": "en" if it is`, qa.ErrBadQuestion)
-	}
-	return r.Reader.Answer(ctx, q)
 }
 
 func (f answerFlags) withoutFile() answerFlags {

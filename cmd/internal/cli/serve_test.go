@@ -3,15 +3,12 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/spanqa/spanqa/internal/encodertest"
-	"github.com/spanqa/spanqa/qa"
-	"github.com/spanqa/spanqa/qa/models"
 )
 
 func TestServeAnswersUntilItIsStopped(t *testing.T) {
@@ -58,31 +55,6 @@ func TestServedNamesShowNoAddress(t *testing.T) {
 	} {
 		if got, _ := nameAndSpec(flag); got != want {
 			t.Errorf("%s: got %q", flag, got)
-		}
-	}
-}
-
-func TestTheServedEnglishModelRefusesOtherLanguages(t *testing.T) {
-	model, err := models.OpenReader(t.Context(), encodertest.Keywords("drawer").Write(t), models.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer model.Close()
-	const english, german = "The key is in the drawer.", "Der Urlaub muss vier Wochen vorher beim Teamleiter beantragt werden. Die Kantine öffnet um elf Uhr."
-	for _, c := range []struct {
-		lang    string
-		q       qa.Question
-		refused bool
-	}{
-		{"", qa.About("Where is the key?", german, english), false},
-		{"", qa.About("Wo ist der Schlüssel?"), false},
-		{"", qa.About("Wann muss der Urlaub beantragt werden?", german), true},
-		{"de", qa.About("Where is the key?", english), true},
-		{"en", qa.About("Wann muss der Urlaub beantragt werden?", german), false},
-	} {
-		c.q.Lang = c.lang
-		if _, err := (englishOnly{model}).Answer(t.Context(), c.q); errors.Is(err, qa.ErrBadQuestion) != c.refused {
-			t.Errorf("%+v: got %v", c.q, err)
 		}
 	}
 }

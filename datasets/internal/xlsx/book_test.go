@@ -84,7 +84,7 @@ var sound = map[string]struct {
 		`<c s="2"><v>0.25</v></c><c s="3"><v>2</v></c><c s="4"><v>36526</v></c><c s="99"><v>1.50</v></c><c t="b"><v>0</v></c></row>`,
 	}, []string{"1:12|0.3|1000|2000-01-01|25%|2.0 km|2000-01-01|1.5|FALSE"}},
 	"errors": {parts{rows: `<row><c r="A1" t="e"><f>NA()</f><v>#N/A</v></c></row><row><c t="str"><v>#N/A</v></c></row>`},
-		[]string{"1:the cell A1 holds the error #N/A", "2:#N/A"}},
+		[]string{"1:the cell A1 holds the error #N/A:", "2:#N/A"}},
 	"short dates and long IDs": {parts{
 		styles: `<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="22"/></cellXfs>`,
 		rows:   `<row><c s="1"><v>6890</v></c><c s="2"><v>6890.75</v></c><c><v>1234567890123456789</v></c></row>`,

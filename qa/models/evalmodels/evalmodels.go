@@ -16,7 +16,7 @@ import (
 )
 
 // Opener returns a way to open models with the options. One budget holds for
-// all the language models that it opens together.
+// all the language models that it opens together. An encoder is measured in any language.
 func Opener(options models.Options) eval.Opener {
 	o := &opener{options: options}
 	return func(ctx context.Context, spec eval.Spec) (eval.Model, error) {
@@ -78,7 +78,7 @@ func (o *opener) openEncoder(ctx context.Context, spec eval.Spec) (eval.Model, e
 	if model.Task() == encoder.ChoiceTask {
 		m.Choices = qa.NewEncoderChoiceReader(model)
 	} else {
-		m.Spans = qa.NewEncoderReader(model, qa.EncoderOptions{AlwaysAnswer: spec.AlwaysAnswer, MinConfidence: spec.MinConfidence})
+		m.Spans = qa.NewEncoderReader(model, qa.EncoderOptions{AlwaysAnswer: spec.AlwaysAnswer, MinConfidence: spec.MinConfidence, AnyLanguage: true})
 	}
 	return m, nil
 }
