@@ -88,6 +88,11 @@ func (s *shardRunner) attempt(ctx context.Context, t task) (receipt, error) {
 		return receipt{}, err
 	}
 	info := activity.GetInfo(ctx)
+	if at != finished && (at != asCut || info.Attempt > 1) { // the last worker may only seem dead
+		if found, err = s.store.takeOver(ctx, t.Job, t.Shard, found); err != nil {
+			return receipt{}, err
+		}
+	}
 	mine := bill{Task: info.WorkflowExecution.RunID + " " + info.ActivityID, Attempt: info.Attempt}
 	lost := false
 	if t.Allowance != nil && mine.Attempt > 1 {
@@ -104,6 +109,7 @@ func (s *shardRunner) attempt(ctx context.Context, t task) (receipt, error) {
 	save := func(at stage, r record) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 		defer cancel()
+		r.Takeovers = found.Takeovers
 		return s.store.put(ctx, t.Job, t.Shard, at, r)
 	}
 	ranOut := false
@@ -116,7 +122,7 @@ func (s *shardRunner) attempt(ctx context.Context, t task) (receipt, error) {
 		w.Payer.Allow(max(*cmp.Or(t.Allowance, new(0.0))-mine.Spent, 0))
 		saved := len(shard.Journal)
 		shard, err = w.Run(ctx, shard, func(now batch.Shard) {
-			if len(now.Journal) != saved && save(underWay, record{Shard: now}) == nil {
+			if len(now.Journal) != saved && save(underWay(found.Takeovers), record{Shard: now}) == nil {
 				saved = len(now.Journal)
 			}
 		})
@@ -126,7 +132,7 @@ func (s *shardRunner) attempt(ctx context.Context, t task) (receipt, error) {
 		}
 		return err
 	})
-	if at = underWay; err == nil && !ranOut {
+	if at = underWay(found.Takeovers); err == nil && !ranOut {
 		at = finished
 	}
 	if err := cmp.Or(err, save(at, record{Shard: shard, Bill: mine})); err != nil {

@@ -21,7 +21,7 @@ import (
 )
 
 // A store holds all of a job that is not a number. Under the job's ID are the
-// files that workers open it with, and each shard in up to three stages.
+// files that workers open it with, and each shard in each of its stages.
 type store struct {
 	name   string // without a password or a query
 	bucket *blob.Bucket
@@ -33,9 +33,11 @@ type stage string
 
 const (
 	asCut    stage = "cut"
-	underWay stage = "partial"
 	finished stage = "done"
 )
+
+// underWay is the stage in which a shard is saved after it has been taken over so many times.
+func underWay(takeovers int) stage { return stage(fmt.Sprint("partial", takeovers)) }
 
 const recordFormat = 1
 
@@ -45,6 +47,8 @@ type record struct {
 	Shard  batch.Shard
 	// Bill is zero unless the attempt that wrote the record had made its last call.
 	Bill bill
+	// Takeovers numbers the stage [underWay] that the record is in, or goes on in.
+	Takeovers int
 }
 
 // transfers is how many objects are moved at once.
@@ -131,18 +135,43 @@ func (s *store) put(ctx context.Context, job string, shard int, at stage, r reco
 
 var errNoShard = errors.New("no such shard")
 
+// get returns a shard as it is at a stage, and whether it has been there.
+func (s *store) get(ctx context.Context, job string, shard int, at stage) (r record, found bool, err error) {
+	err = s.read(ctx, shardKey(job, shard, at), func(from io.Reader) error { return gob.NewDecoder(from).Decode(&r) })
+	switch {
+	case gcerrors.Code(err) == gcerrors.NotFound:
+		return r, false, nil
+	case err == nil && r.Format != recordFormat:
+		err = s.named(fmt.Errorf("a shard has format %d, and this version reads only %d", r.Format, recordFormat))
+	}
+	return r, err == nil, err
+}
+
 // latest returns the furthest stage that a shard has reached.
-func (s *store) latest(ctx context.Context, job string, shard int) (r record, at stage, err error) {
-	for _, at := range []stage{finished, underWay, asCut} {
-		err := s.read(ctx, shardKey(job, shard, at), func(from io.Reader) error { return gob.NewDecoder(from).Decode(&r) })
-		if err == nil && r.Format != recordFormat {
-			err = s.named(fmt.Errorf("a shard has format %d, and this version reads only %d", r.Format, recordFormat))
+func (s *store) latest(ctx context.Context, job string, shard int) (record, stage, error) {
+	if r, found, err := s.get(ctx, job, shard, finished); found || err != nil {
+		return r, finished, err
+	}
+	takeovers := 0
+	for ; ; takeovers++ { // only the first worker may have saved nothing
+		if taken, err := s.bucket.Exists(ctx, shardKey(job, shard, underWay(takeovers+1))); err != nil {
+			return record{}, "", s.named(err)
+		} else if !taken {
+			break
 		}
-		if gcerrors.Code(err) != gcerrors.NotFound {
+	}
+	for _, at := range []stage{underWay(takeovers), asCut} {
+		if r, found, err := s.get(ctx, job, shard, at); found || err != nil {
 			return r, at, err
 		}
 	}
-	return r, "", s.named(fmt.Errorf("%w as %d of %s: is it the store that the job was submitted to?", errNoShard, shard, job))
+	return record{}, "", s.named(fmt.Errorf("%w as %d of %s: is it the store that the job was submitted to?", errNoShard, shard, job))
+}
+
+// takeOver moves a shard to a stage of its own, where no earlier worker writes.
+func (s *store) takeOver(ctx context.Context, job string, shard int, r record) (record, error) {
+	r.Takeovers++
+	return r, s.put(ctx, job, shard, underWay(r.Takeovers), r)
 }
 
 // remove deletes what it can of a job.
@@ -154,9 +183,15 @@ func (s *store) remove(ctx context.Context, t ticket) {
 		drop(fileKey(t.Job, name))
 	}
 	for shard := range t.Shards {
-		for _, at := range []stage{asCut, underWay, finished} {
+		for _, at := range []stage{asCut, underWay(0), finished} {
 			drop(shardKey(t.Job, shard, at))
 		}
+		all.Go(func() (err error) {
+			for takeovers := 1; err == nil; takeovers++ {
+				err = s.bucket.Delete(ctx, shardKey(t.Job, shard, underWay(takeovers)))
+			}
+			return err
+		})
 	}
 	_ = all.Wait() // most shards never were at every stage
 }

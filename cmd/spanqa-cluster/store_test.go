@@ -22,7 +22,7 @@ func checkStore(t *testing.T, address string, count func() int) {
 	if _, _, err := s.latest(ctx, "job", 0); !errors.Is(err, errNoShard) {
 		t.Errorf("an empty store gave %v", err)
 	}
-	for size, step := range []struct{ put, want stage }{{asCut, asCut}, {underWay, underWay}, {finished, finished}, {underWay, finished}} {
+	for size, step := range []struct{ put, want stage }{{asCut, asCut}, {underWay(0), underWay(0)}, {finished, finished}, {underWay(0), finished}} {
 		if err := s.put(ctx, "job", 0, step.put, record{Shard: batch.Shard{Size: size}}); err != nil {
 			t.Fatal(err)
 		}
@@ -30,12 +30,27 @@ func checkStore(t *testing.T, address string, count func() int) {
 			t.Errorf("after %s: got %+v at %s, %v", step.put, r, at, err)
 		}
 	}
+	checkTakeover(t, s, "job", 1)
 	err = s.write(ctx, "torn", func(w io.Writer) error {
 		_, _ = io.WriteString(w, "half")
 		return io.ErrUnexpectedEOF
 	})
-	if s.remove(ctx, ticket{Job: "job", Shards: 1}); !errors.Is(err, io.ErrUnexpectedEOF) || count() > 0 {
+	if s.remove(ctx, ticket{Job: "job", Shards: 2}); !errors.Is(err, io.ErrUnexpectedEOF) || count() > 0 {
 		t.Errorf("a failed write gave %v, and %d objects are left", err, count())
+	}
+}
+
+// checkTakeover has workers that were given up for dead save a shard after their successor.
+func checkTakeover(t *testing.T, s *store, job string, shard int) {
+	ctx := t.Context()
+	for takeovers := range 2 {
+		r, err := s.takeOver(ctx, job, shard, record{Shard: batch.Shard{Size: 7}, Takeovers: takeovers})
+		if err = errors.Join(err, s.put(ctx, job, shard, underWay(takeovers), record{Takeovers: takeovers})); err != nil {
+			t.Fatal(err)
+		}
+		if got, _, err := s.latest(ctx, job, shard); err != nil || got.Shard.Size != 7 || got.Takeovers != r.Takeovers {
+			t.Errorf("after takeover %d: got %+v, %v", r.Takeovers, got, err)
+		}
 	}
 }
 
