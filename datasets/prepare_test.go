@@ -86,7 +86,7 @@ func perLevel(examples []example.Choice) (counts [3]int) {
 }
 
 func TestSample(t *testing.T) {
-	draw := func(count int, seed uint64) []example.Choice {
+	draw := func(count int, seed int64) []example.Choice {
 		drawn, err := datasets.Sample(levelled(100, 4, 50), datasets.SampleOptions{Count: count, By: "level", Seed: seed})
 		if err != nil {
 			t.Fatal(err)

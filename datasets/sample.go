@@ -11,7 +11,7 @@ import (
 type SampleOptions struct {
 	Count int    // in all
 	By    string // a column whose values get equal shares; empty to draw from the whole set
-	Seed  uint64
+	Seed  int64
 }
 
 // Sample draws examples without replacement, and returns them in their order.
@@ -24,7 +24,7 @@ func Sample[T example.Example](examples []T, options SampleOptions) ([]T, error)
 	if err := checkColumn(examples, options.By); err != nil {
 		return nil, err
 	}
-	random := rand.New(rand.NewPCG(options.Seed, 0))
+	random := rand.New(rand.NewPCG(uint64(options.Seed), 0))
 	queue := groupIndexes(len(examples), func(i int) string { return category(examples[i], options.By) })
 	for _, members := range queue {
 		shuffle(random, members)

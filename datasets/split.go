@@ -22,7 +22,7 @@ type SplitOptions struct {
 	// by the shares. A group counts under the value of its first example.
 	StratifyBy string
 
-	Seed uint64
+	Seed int64
 }
 
 // Split divides examples into parts, each in the order of the set. A part misses
@@ -43,7 +43,7 @@ func Split[T example.Example](examples []T, options SplitOptions) ([][]T, error)
 		}
 		return t
 	})
-	shuffle(rand.New(rand.NewPCG(options.Seed, 0)), groups)
+	shuffle(rand.New(rand.NewPCG(uint64(options.Seed), 0)), groups)
 	strata := groupIndexes(len(groups), func(i int) string { return category(examples[groups[i][0]], options.StratifyBy) })
 
 	// Each group goes to the part that is furthest behind. Its own size has no say,

@@ -33,7 +33,7 @@ func Compare(a, b *Table) (map[string]Comparison, error) {
 	}
 	clusterOf, clusters := a.clusterNumbers()
 	sumA, sumB := a.Sum(), b.Sum()
-	seed := a.scorer.options.Seed
+	seed := uint64(a.scorer.options.Seed)
 	resamplesA, resamplesB := a.resample(seed, clusterOf, clusters), b.resample(seed, clusterOf, clusters)
 	comparisons := map[string]Comparison{}
 	for i := range a.scorer.metrics {

@@ -36,7 +36,7 @@ func (t *Table) Estimates() (map[string]Estimate, error) {
 			e.Low, e.High = wilson(score.Value, t.effectiveItems(m, score, clusterOf, clusters))
 		} else {
 			if resamples == nil {
-				resamples = t.resample(s.options.Seed, clusterOf, clusters)
+				resamples = t.resample(uint64(s.options.Seed), clusterOf, clusters)
 			}
 			e.Low, e.High = m.scale.clamp(newSpread(score.Value, clusters, s.valuesOver(m, resamples)).interval())
 			e.NoInterval = clusters < 2

@@ -41,7 +41,7 @@ type Options struct {
 	Detector Detector `json:"-"`
 
 	// Seed chooses the bootstrap's samples.
-	Seed uint64 `json:"seed,omitzero"`
+	Seed int64 `json:"seed,omitzero"`
 }
 
 // Rules say when two texts are the same, and where words end.

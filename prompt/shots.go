@@ -20,7 +20,7 @@ type Shots[T Item] struct {
 	// known answer, or an extractive one that is not in its context.
 	Pool    []T
 	Sampler Sampler
-	Seed    uint64
+	Seed    int64
 	// PerItem draws anew for each item. Otherwise all prompts have the same
 	// shots, so that a cache can keep them.
 	PerItem bool
@@ -67,7 +67,7 @@ type group struct {
 }
 
 func newPicker[T Item](s Shots[T]) (*picker, error) {
-	p := &picker{n: s.N, sampler: s.Sampler, seed: s.Seed, perItem: s.PerItem, groups: []group{{name: "solved"}}}
+	p := &picker{n: s.N, sampler: s.Sampler, seed: uint64(s.Seed), perItem: s.PerItem, groups: []group{{name: "solved"}}}
 	var none T
 	switch {
 	case !slices.Contains([]Sampler{"", Random, Balanced, Similar, InOrder}, s.Sampler):

@@ -56,7 +56,7 @@ func (o Options) divide(ctx context.Context, path string) (*parts, error) {
 }
 
 // holdOut moves a tenth of the generated pairs to each of some parts.
-func (p *parts) holdOut(into []*[]example.Extractive, seed uint64) error {
+func (p *parts) holdOut(into []*[]example.Extractive, seed int64) error {
 	const fewestDocuments = 10
 	options := datasets.SplitOptions{Shares: []float64{float64(10 - len(into)), 1, 1}[:1+len(into)], Seed: seed}
 	if p.By = "passage"; len(titles(p.generated)) >= fewestDocuments {

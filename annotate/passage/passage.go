@@ -49,7 +49,7 @@ type Options struct {
 	// Sample draws so many passages at random, and keeps their order. With one
 	// Seed, a larger sample contains a smaller one.
 	Sample int
-	Seed   uint64
+	Seed   int64
 	// Limit stops after so many passages.
 	Limit int
 }

@@ -28,7 +28,7 @@ func (o Options) sample(passages iter.Seq2[Passage, error], counts *Counts) iter
 				yield(p, err)
 				return
 			}
-			sum := sha256.Sum256(binary.BigEndian.AppendUint64([]byte(p.ID), o.Seed))
+			sum := sha256.Sum256(binary.BigEndian.AppendUint64([]byte(p.ID), uint64(o.Seed)))
 			if drawn = append(drawn, entry{p, total, binary.BigEndian.Uint64(sum[:])}); len(drawn)/2 > o.Sample {
 				keepLowest()
 			}

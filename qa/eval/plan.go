@@ -184,7 +184,7 @@ func (p *plan) ask(ctx context.Context, t *task, it *item) (prediction, error) {
 
 // shotsOf returns a cell's shots from a pool, as the kind of example that a reader takes.
 func shotsOf[T prompt.Item](c *Cell, pool []*item, as func(*item) T) prompt.Shots[T] {
-	shots := prompt.Shots[T]{N: c.Shots, Sampler: c.Sampler, Seed: uint64(c.seed()), PerItem: c.ShotsPerItem}
+	shots := prompt.Shots[T]{N: c.Shots, Sampler: c.Sampler, Seed: c.seed(), PerItem: c.ShotsPerItem}
 	for _, it := range pool {
 		shots.Pool = append(shots.Pool, as(it))
 	}

@@ -30,7 +30,7 @@ func (p *plan) newScoring(t *task, j *judge) (*scoring, error) {
 	if slices.Contains(writing, t.method) {
 		o.Given = append(o.Given, wellFormed)
 	}
-	o.Lang, o.Rules, o.MinK, o.Seed = p.Lang, cmp.Or(p.Rules, o.Rules), p.MinK, uint64(p.seed())
+	o.Lang, o.Rules, o.MinK, o.Seed = p.Lang, cmp.Or(p.Rules, o.Rules), p.MinK, p.seed()
 	s, err := scorerOf(o)
 	if err == nil && len(p.Metrics) > 0 {
 		err = p.checkMetrics(t, slices.DeleteFunc(s.Names(), func(name string) bool { return slices.Contains(o.Given, name) }))

@@ -50,7 +50,8 @@ func (t *Trainer) newOrder() order {
 		FreezeEmbeddings: s.FreezeEmbeddings, Patience: *s.Patience, Checkpoints: *s.Checkpoints,
 		SaveSeconds: cmp.Or(t.options.SaveEvery, 10*time.Minute).Seconds(), CPUHasBF16: cpu.X86.HasAVX512BF16,
 		Arguments: map[string]any{
-			"num_train_epochs": s.Epochs, "gradient_accumulation_steps": s.Accumulate, "seed": s.Seed,
+			"num_train_epochs": s.Epochs, "gradient_accumulation_steps": s.Accumulate,
+			"seed":                        uint32(s.Seed), // NumPy takes no more
 			"per_device_train_batch_size": s.Batch, "per_device_eval_batch_size": s.Batch,
 			"learning_rate": s.Rate, "warmup_steps": *s.Warmup, "weight_decay": *s.WeightDecay,
 			"lr_scheduler_type": strings.Replace(s.Schedule, "constant", "constant_with_warmup", 1),

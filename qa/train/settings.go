@@ -43,7 +43,7 @@ type Settings struct {
 	// Warmup is how long the rate rises: a share of the steps if it is below 1, or else their number.
 	Warmup      *float64 `json:"warmup,omitempty"`
 	WeightDecay *float64 `json:"weight_decay,omitempty"`
-	Seed        uint32   `json:"seed"`
+	Seed        int64    `json:"seed"`
 
 	// HoldOut is the share of contexts that are kept out of training and scored after
 	// each epoch, unless [Data] brings examples for that.

@@ -19,7 +19,7 @@ type writingFlags struct {
 
 	Limit      uint32   `group:"Passages" placeholder:"N" help:"Take only the first N passages."`
 	Sample     uint32   `group:"Passages" placeholder:"N" help:"Draw N passages at random."`
-	Seed       uint64   `group:"Passages" placeholder:"N" help:"The same seed gives the same sample."`
+	Seed       int64    `group:"Passages" placeholder:"N" help:"The same seed gives the same sample."`
 	MinPassage uint32   `group:"Passages" placeholder:"TOKENS" help:"The shortest passage. The default is 120."`
 	MaxPassage uint32   `group:"Passages" placeholder:"TOKENS" help:"The longest. The default is 350."`
 	Tokenizer  string   `group:"Passages" placeholder:"M" help:"Count their tokens with hf:OWNER/NAME, a folder or openai:NAME. The default is an estimate."`

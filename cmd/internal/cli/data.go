@@ -110,7 +110,7 @@ type sampleCommand struct {
 	inOut
 	Count int    `short:"n" required:"" placeholder:"N" help:"How many examples to draw, in all."`
 	By    string `placeholder:"COLUMN" help:"Draw equally from each value of this column."`
-	Seed  uint64 `placeholder:"N" help:"The same seed gives the same sample."`
+	Seed  int64  `placeholder:"N" help:"The same seed gives the same sample."`
 }
 
 func (*sampleCommand) Help() string {
@@ -140,7 +140,7 @@ type splitCommand struct {
 	Shares     []float64 `default:"80,10,10" help:"The sizes of the parts. Two give train and test."`
 	GroupBy    string    `placeholder:"COLUMN" help:"Keep each value of this column in one part (default: each context)."`
 	StratifyBy string    `placeholder:"COLUMN" help:"Divide each value of this column by the shares."`
-	Seed       uint64    `placeholder:"N" help:"The same seed gives the same split."`
+	Seed       int64     `placeholder:"N" help:"The same seed gives the same split."`
 	To         string    `enum:"json,jsonl,parquet,csv,tsv,xlsx" default:"jsonl" help:"The format to write."`
 }
 

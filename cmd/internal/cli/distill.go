@@ -43,7 +43,7 @@ func (c *distillCommand) distill(ctx context.Context, l lesson, term *console) e
 		Annotate: l.options, Train: c.trainFlags.options(term), Staged: len(c.Then) > 0, Target: c.Target,
 		Progress: term.notes, OnAnnotated: l.end,
 	}
-	o.Train.Settings.Seed = uint32(c.Seed)
+	o.Train.Settings.Seed = c.Seed
 	if err := errors.Join(
 		loadQuestions(ctx, term, &o.Labelled, slices.Concat(c.Mix, c.Then)),
 		loadQuestions(ctx, term, &o.Validation, c.Validation),

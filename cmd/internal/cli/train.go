@@ -17,7 +17,7 @@ type trainCommand struct {
 	Then       []string `sep:"none" placeholder:"DATA" help:"Train on this afterwards, as on human labels after generated ones."`
 	Validation string   `placeholder:"DATA" help:"Score the model on this, before training and after each epoch."`
 	Limit      uint32   `placeholder:"N" help:"Take only the first N examples of each set."`
-	Seed       uint32   `placeholder:"N" help:"The same seed gives the same model."`
+	Seed       int64    `placeholder:"N" help:"The same seed gives the same model."`
 
 	trainFlags
 	tuneFlags
