@@ -22,8 +22,8 @@ type Task string
 
 // The tasks.
 const (
-	// Spans are questions whose answer is a span of the passage, and some that it does not answer.
-	Spans Task = "span"
+	// Span asks for questions whose answer is a span of the passage, and some that it does not answer.
+	Span Task = "span"
 	// ClosedBook are questions to be asked without the passage, each with a sentence as its answer.
 	ClosedBook Task = "closed_book"
 	// KeyPhrases are those of a whole document. Each is a [Pair] without a question.
@@ -33,14 +33,14 @@ const (
 // Options are for [New]. The zero value asks, in English, for four answerable
 // pairs and one unanswerable question about every passage, and runs every filter.
 type Options struct {
-	Task Task // the default is [Spans]
+	Task Task // the default is [Span]
 	// Lang is the tag of the documents' language. If it is empty, each passage's is guessed.
 	Lang     string
 	Passages passage.Options
 
 	// Count is how many answerable pairs to ask for; the default is 4, or 7 key
 	// phrases. Unanswerable is how many more the passage is not to answer; the
-	// default is 1 for [Spans], and none is new(0).
+	// default is 1 for [Span], and none is new(0).
 	Count        int
 	Unanswerable *int
 
@@ -91,8 +91,15 @@ type Annotator struct {
 	teacher *qa.LLMReader
 }
 
-// ErrOptions is wrapped by the error for options that make no sense.
-var ErrOptions = batch.ErrOptions
+// Errors that every kind of run has. They are the same in packages eval, train and distill.
+var (
+	// ErrOptions is wrapped by the error for options that make no sense.
+	ErrOptions = batch.ErrOptions
+	// ErrChanged is wrapped by the error for a folder that holds the work of another [Recipe].
+	ErrChanged = batch.ErrChanged
+	// ErrBusy is wrapped by the error for a folder that another run is using.
+	ErrBusy = batch.ErrBusy
+)
 
 // mostPairs limits what is asked of one reply.
 const mostPairs = 100
@@ -179,20 +186,20 @@ func (o Options) withDefaults() (Options, error) {
 		o.Decoding = cmp.Or(o.Decoding, qa.Aligned)
 	}
 	count, unanswerable := 4, 0
-	switch o.Task = cmp.Or(o.Task, Spans); o.Task {
-	case Spans:
+	switch o.Task = cmp.Or(o.Task, Span); o.Task {
+	case Span:
 		unanswerable = 1
 	case ClosedBook:
 	case KeyPhrases:
 		count, o.Passages.Whole = 7, true
 	default:
-		return o, fmt.Errorf("the task is %q, not %s, %s or %s", o.Task, Spans, ClosedBook, KeyPhrases)
+		return o, fmt.Errorf("the task is %q, not %s, %s or %s", o.Task, Span, ClosedBook, KeyPhrases)
 	}
 	o.Count, o.Unanswerable = cmp.Or(o.Count, count), new(*cmp.Or(o.Unanswerable, &unanswerable))
 	switch {
 	case min(o.Count, *o.Unanswerable) < 0 || max(o.Count, *o.Unanswerable) > mostPairs:
 		return o, fmt.Errorf("cannot ask for %d pairs and %d unanswerable questions: the most is %d", o.Count, *o.Unanswerable, mostPairs)
-	case o.Task != Spans && (*o.Unanswerable > 0 || len(o.Shots) > 0):
+	case o.Task != Span && (*o.Unanswerable > 0 || len(o.Shots) > 0):
 		return o, fmt.Errorf("the task %s has neither unanswerable questions nor shots", o.Task)
 	}
 	return o, cmp.Or(o.Passages.Check(), o.check(o.Task))

@@ -75,7 +75,7 @@ func (a *Annotator) forecast(ctx context.Context, documents iter.Seq2[example.Ex
 	e.Pairs, e.Counted = e.Passages.Kept*(o.Count+*o.Unanswerable), sample.counted
 	scale := float64(sample.text) / float64(sample.length) // the model's tokens for one of ours
 	text, pairs := scale*float64(length), float64(e.Pairs)
-	written := map[Task]float64{Spans: questionTokens + spanTokens, ClosedBook: questionTokens + sentenceTokens, KeyPhrases: phraseTokens}
+	written := map[Task]float64{Span: questionTokens + spanTokens, ClosedBook: questionTokens + sentenceTokens, KeyPhrases: phraseTokens}
 	calls, input, output := passages, text+passages*sample.mean(sample.writing), pairs*scale*written[o.Task]
 	if o.Filters.Reader == nil && o.Filters.runs(RoundTrip, o.Task) {
 		calls += pairs

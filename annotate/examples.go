@@ -21,7 +21,7 @@ const (
 )
 
 // kinds has the kind of example that each task makes.
-var kinds = map[Task]example.Kind{Spans: example.KindExtractive, ClosedBook: example.KindFreeText, KeyPhrases: example.KindDocument}
+var kinds = map[Task]example.Kind{Span: example.KindExtractive, ClosedBook: example.KindFreeText, KeyPhrases: example.KindDocument}
 
 // A labeller turns the outcomes of a run, in their order, into examples that say where they come from.
 type labeller struct {

@@ -56,7 +56,7 @@ func (f Filters) check(task Task) error {
 			return fmt.Errorf("there is no filter %q to turn off, only %v", reason, optional)
 		}
 	}
-	if task != Spans && (f.UALLM || f.Reader != nil) {
+	if task != Span && (f.UALLM || f.Reader != nil) {
 		return errors.New("the paper's procedure and the round trip are for spans only")
 	}
 	return nil
@@ -68,7 +68,7 @@ func (f Filters) runs(filter Reason, task Task) bool {
 	case slices.Contains(f.Off, filter), f.UALLM && filter != NotSpan:
 		return false
 	case filter == NotSpan || filter == RoundTrip:
-		return task == Spans
+		return task == Span
 	case filter == NeedsText:
 		return task == ClosedBook
 	case filter == OffTopic || filter == GivenAway:

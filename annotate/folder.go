@@ -21,7 +21,7 @@ import (
 
 // The files of a run folder, besides the journal and the pairs in other formats.
 const (
-	// PairsFile holds what was kept, for [datasets.Open]. For [Spans] it is in the layout of SQuAD 2.0.
+	// PairsFile holds what was kept, for [datasets.Open]. For [Span] it is in the layout of SQuAD 2.0.
 	PairsFile = "pairs.json"
 	// ReviewFile is a page that shows a sample of the pairs in their passages.
 	ReviewFile = "review.html"

@@ -33,7 +33,7 @@ type Pair struct {
 	Question string
 	Written  string // the answer as the model wrote it
 
-	// Answer is empty for an unanswerable question. For [Spans] it is the passage's own words.
+	// Answer is empty for an unanswerable question. For [Span] it is the passage's own words.
 	Answer example.Answer
 	// Repaired says that Written is not in the passage as it stands, but was aligned with it.
 	Repaired bool

@@ -62,12 +62,12 @@ type Report struct {
 // A Failure says why a passage gave no pair.
 type Failure string
 
-// The failures. Only an [Errored] passage is asked about again.
+// The failures. Only a [Failed] passage is asked about again.
 const (
 	Unparsed  Failure = "unparsed"
 	Truncated Failure = "truncated"
 	Refused   Failure = "refused"
-	Errored   Failure = "error"
+	Failed    Failure = "error"
 )
 
 // A Reject is a line of rejects.jsonl: a pair that was dropped, or a passage that gave none.
@@ -157,7 +157,7 @@ func count(total *int, holds bool) {
 func (o *outcome) kindOfFailure() Failure {
 	switch {
 	case o.Error != "":
-		return Errored
+		return Failed
 	case errors.Is(o.failure, extract.ErrRefused):
 		return Refused
 	case errors.Is(o.failure, errCutOff), errors.Is(o.failure, extract.ErrUnfinished):
@@ -222,7 +222,7 @@ func (r *Report) String() string {
 		fmt.Fprintf(&b, "%-16s %8d %8d %6.1f%%\n", step.Reason, -step.Dropped, step.Left, 100*step.Yield)
 	}
 	fmt.Fprintf(&b, "kept %d", r.Kept)
-	if r.Recipe.Task == Spans {
+	if r.Recipe.Task == Span {
 		fmt.Fprintf(&b, " (%d unanswerable, %d repaired, %d trimmed, %d relabelled)", r.Unanswerable, r.Repaired, r.Trimmed, r.Relabelled)
 	}
 	fmt.Fprintf(&b, ", %.0f tokens each; cost %v", r.TokensPerPair(), r.Usage.Cost)

@@ -62,7 +62,7 @@ func (a *Annotator) prompt(text, tag string) (prompt.Prompt, error) {
 
 // maxTokens leaves room for a language that the model spells out letter by letter.
 func (a *Annotator) maxTokens() int {
-	each := map[Task]int{Spans: 160, ClosedBook: 160, KeyPhrases: 40}[a.options.Task]
+	each := map[Task]int{Span: 160, ClosedBook: 160, KeyPhrases: 40}[a.options.Task]
 	limit := each * (a.options.Count + *a.options.Unanswerable)
 	if a.model.ContextSize > 0 {
 		limit = min(limit, a.model.ContextSize/3)
@@ -87,12 +87,12 @@ func (a *Annotator) shown(text string) string {
 	return opening.Of(text) + " … " + ending.Of(text)
 }
 
-// grammar holds a reply to the lines that were asked for and, for [Spans], its
+// grammar holds a reply to the lines that were asked for and, for [Span], its
 // answers to the words of the passage.
 func (a *Annotator) grammar(text string) (string, error) {
 	o := &a.options
 	rules, answer := `line ::= [^\n ] [^\n]*`+"\n", "line"
-	if o.Task == Spans {
+	if o.Task == Span {
 		spans, ok := grammar.Spans("span", text)
 		if !ok {
 			return "", fmt.Errorf("the passage %.40q has no word", text)

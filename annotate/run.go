@@ -128,7 +128,7 @@ func (r *run) do(ctx context.Context, replies iter.Seq2[Reply, error]) (_ *Repor
 		return nil, err
 	}
 	report := r.report
-	switch errs := report.Failed[Errored] + report.Dropped[Unread]; {
+	switch errs := report.Failed[Failed] + report.Dropped[Unread]; {
 	case r.stopped != nil:
 		return report, fmt.Errorf("%w after %d passages, and running it again goes on from there: %w", ErrIncomplete, report.Replies, r.stopped)
 	case errs > 0:

@@ -16,6 +16,9 @@ import (
 
 // A Shard is a part of a run, as plain data that can be sent to another machine. [Annotator.Split]
 // cuts it, [Annotator.RunShard] adds its results, and [Annotator.Collect] takes them in.
+//
+// Send all of it, as JSON or gob. Two fields are for a scheduler to read: Size is
+// its number of passages, and Failed how many calls failed on its worker.
 type Shard = batch.Shard
 
 // Split asks nothing, and yields in shards the passages for which the folder dir lacks a
@@ -95,7 +98,7 @@ func (r *run) shardOf(passages []passage.Passage) (shard Shard, err error) {
 // was cut with another recipe or reader. A reader of your own needs a ReaderName.
 func (a *Annotator) RunShard(ctx context.Context, shard Shard, checkpoint func(Shard)) (Shard, error) {
 	r := a.newRun("")
-	return shard.Work(r.report.Recipe, checkpoint, func(journal *batch.Journal) error {
+	return batch.WorkOn(shard, r.report.Recipe, checkpoint, func(journal *batch.Journal) error {
 		var l load
 		switch err := json.Unmarshal(shard.Items, &l); {
 		case err != nil:
@@ -103,7 +106,7 @@ func (a *Annotator) RunShard(ctx context.Context, shard Shard, checkpoint func(S
 		case r.Filters.ReaderName == "":
 			return fmt.Errorf("%w: the readings of a reader without a name are not kept", ErrOptions)
 		case l.Reader != r.Filters.ReaderName:
-			return fmt.Errorf("%w: the reader was %q and is now %q", batch.ErrChanged, l.Reader, r.Filters.ReaderName)
+			return fmt.Errorf("%w: the reader was %q and is now %q", ErrChanged, l.Reader, r.Filters.ReaderName)
 		}
 		replies := make([]Reply, len(l.Passages))
 		for i, p := range l.Passages {

@@ -134,7 +134,7 @@ func TestSplitKeepsAContextOnOneSide(t *testing.T) {
 		examples = append(examples, example.Extractive{Info: info(fmt.Sprint(i)), Context: context, Question: "?"})
 	}
 	firsts := map[string]bool{}
-	for seed := range uint64(5) {
+	for seed := range int64(5) {
 		parts, err := datasets.Split(examples, datasets.SplitOptions{Seed: seed})
 		if err != nil {
 			t.Fatal(err)

@@ -38,7 +38,7 @@ func answersShown[T prompt.Item](t *testing.T, shots prompt.Shots[T], item T) (a
 func TestAnItemIsNeverItsOwnShot(t *testing.T) {
 	items := pool(3)
 	for _, sampler := range samplers {
-		for seed := range uint64(8) {
+		for seed := range int64(8) {
 			shots := prompt.Shots[example.Extractive]{N: 2, Pool: items, Sampler: sampler, Seed: seed, PerItem: seed%2 == 0}
 			for i, item := range items {
 				item.ID, item.Question, item.Context = "other", " "+strings.ToUpper(item.Question[:2]), item.Context+" More."

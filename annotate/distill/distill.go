@@ -47,8 +47,15 @@ type Options struct {
 	OnAnnotated func()
 }
 
-// ErrOptions is wrapped by the error for options that make no sense. It is also [annotate.ErrOptions] and [train.ErrOptions].
-var ErrOptions = batch.ErrOptions
+// Errors that every kind of run has. They are the same in packages annotate, train and eval.
+var (
+	// ErrOptions is wrapped by the error for options that make no sense.
+	ErrOptions = batch.ErrOptions
+	// ErrChanged is wrapped by the error for a folder that holds the work of other settings.
+	ErrChanged = batch.ErrChanged
+	// ErrBusy is wrapped by the error for a folder that another run is using.
+	ErrBusy = batch.ErrBusy
+)
 
 // Run makes a reader in the folder dir, with the client's model as the teacher.
 // It checks Python, the base model and the folder before it asks the teacher anything.
@@ -94,7 +101,7 @@ func Run(ctx context.Context, client *backends.Client, documents iter.Seq2[examp
 	if err != nil {
 		return nil, err
 	}
-	if report.Training, err = trainer.Run(ctx, parts.data(o.Staged), student); errors.Is(err, batch.ErrChanged) {
+	if report.Training, err = trainer.Run(ctx, parts.data(o.Staged), student); errors.Is(err, ErrChanged) {
 		return nil, fmt.Errorf("%w; to train anew on the pairs that are paid for, remove %s", err, student)
 	} else if err != nil {
 		return nil, err
@@ -111,7 +118,7 @@ func Run(ctx context.Context, client *backends.Client, documents iter.Seq2[examp
 // complete checks the options, and hands on to each step what it needs of them.
 func (o Options) complete() (Options, error) {
 	switch {
-	case cmp.Or(o.Annotate.Task, annotate.Spans) != annotate.Spans, cmp.Or(o.Train.Task, train.Span) != train.Span:
+	case cmp.Or(o.Annotate.Task, annotate.Span) != annotate.Span, cmp.Or(o.Train.Task, train.Span) != train.Span:
 		return o, errors.New("a reader is distilled from spans, and no other task")
 	case !(0 <= o.Target && o.Target < 1):
 		return o, fmt.Errorf("the target is a share below 1, as 0.9 is, not %v", o.Target)

@@ -133,7 +133,7 @@ func openOn(t *testing.T, spec string, formats precisions) *Model {
 
 func allLogits(t *testing.T, m *Model, first, second []int32) []float32 {
 	t.Helper()
-	if m.Task() == ChoiceTask {
+	if m.Task() == Choice {
 		logit, err := m.ChoiceLogit(t.Context(), first, second)
 		if err != nil {
 			t.Error(err)

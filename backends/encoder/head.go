@@ -13,8 +13,8 @@ type Task string
 
 // The tasks.
 const (
-	SpanTask   Task = "span"   // finding an answer in a text
-	ChoiceTask Task = "choice" // weighing the options of a multiple-choice question
+	Span   Task = "span"   // finding an answer in a text
+	Choice Task = "choice" // weighing the options of a multiple-choice question
 )
 
 // A head turns the last layer's output into logits: for each token those of an
@@ -41,7 +41,7 @@ var errNoHead = errors.New("it has no question-answering head: choose a model th
 func (l *loader) head() head {
 	switch {
 	case l.has("qa_outputs.weight"):
-		return head{task: SpanTask, logits: l.linear(l.exact, []int{2, l.Width}, "qa_outputs")}
+		return head{task: Span, logits: l.linear(l.exact, []int{2, l.Width}, "qa_outputs")}
 	case !l.declares("MultipleChoice"):
 		l.ok(errNoHead)
 	case cmp.Or(l.SummaryType, "first") != "first":
@@ -55,7 +55,7 @@ func (l *loader) head() head {
 		activation = cmp.Or(l.SummaryActivation, activation)
 	}
 	return head{
-		task:       ChoiceTask,
+		task:       Choice,
 		pool:       l.linear(l.exact, []int{l.Width, l.Width}, l.pooler),
 		activation: l.activation(activation),
 		logits:     l.linear(l.exact, []int{1, l.Width}, "classifier"),

@@ -80,7 +80,7 @@ func (m *Model) tryOut(ctx context.Context, formats precisions) (all []float32, 
 		return ids[:min(len(ids), m.Room(m.config.maxTokens())/2)]
 	}
 	for _, p := range suited {
-		if m.task == SpanTask {
+		if m.task == Span {
 			start, end, err := m.SpanLogits(ctx, tokens(p.question), tokens(p.passage))
 			if err != nil {
 				return nil, err

@@ -50,7 +50,7 @@ func (m *Model) Precision() Precision { return Precision(m.formats.layers.Precis
 func (m *Model) SpanLogits(ctx context.Context, question, passage []int32) (start, end []float32, err error) {
 	input := m.Pair(question, passage)
 	picked := []stretch{{input.Second, len(passage)}}
-	logits, err := m.run(ctx, SpanTask, input, func(p *pass) []stretch {
+	logits, err := m.run(ctx, Span, input, func(p *pass) []stretch {
 		if m.prune {
 			picked = m.network.head.promising(p, picked[0])
 		}
@@ -65,7 +65,7 @@ func (m *Model) SpanLogits(ctx context.Context, question, passage []int32) (star
 // ChoiceLogit scores an option, given as the second text. Only the differences
 // between the options of one question mean anything.
 func (m *Model) ChoiceLogit(ctx context.Context, first, second []int32) (float32, error) {
-	logits, err := m.run(ctx, ChoiceTask, m.Pair(first, second), func(*pass) []stretch { return nil })
+	logits, err := m.run(ctx, Choice, m.Pair(first, second), func(*pass) []stretch { return nil })
 	if err != nil {
 		return 0, err
 	}

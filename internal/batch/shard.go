@@ -37,10 +37,10 @@ const SecondsKey = "seconds"
 // checkpointEvery bounds the work that is lost with a machine.
 const checkpointEvery = 5 * time.Second
 
-// Work calls do with a journal that holds the shard's results, and returns the
+// WorkOn calls do with a journal that holds the shard's results, and returns the
 // shard with what was added, even with an error. Meanwhile it hands the shard to
 // checkpoint every few seconds. Other settings than the shard's are an [ErrChanged].
-func (s Shard) Work(settings any, checkpoint func(Shard), do func(*Journal) error) (Shard, error) {
+func WorkOn(s Shard, settings any, checkpoint func(Shard), do func(*Journal) error) (Shard, error) {
 	dir, err := os.MkdirTemp("", "spanqa-shard-")
 	if err != nil {
 		return s, err

@@ -29,7 +29,7 @@ func TestAShardGoesOnFromItsCheckpointAndIsMergedOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		var saved batch.Shard
-		_, err := cut(t, dir).Work("settings", func(s batch.Shard) { saved = s }, func(j *batch.Journal) error {
+		_, err := batch.WorkOn(cut(t, dir), "settings", func(s batch.Shard) { saved = s }, func(j *batch.Journal) error {
 			err := j.Put("early", 1)
 			time.Sleep(7 * time.Second)
 			return errors.Join(err, j.Put("lost", 2), io.ErrClosedPipe)
@@ -37,7 +37,7 @@ func TestAShardGoesOnFromItsCheckpointAndIsMergedOnce(t *testing.T) {
 		if !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("got %v, want the work's error", err)
 		}
-		done, err := saved.Work("settings", nil, func(j *batch.Journal) error { return j.Put("late", 3) })
+		done, err := batch.WorkOn(saved, "settings", nil, func(j *batch.Journal) error { return j.Put("late", 3) })
 		if err = errors.Join(err, batch.Merge(dir, batch.Each([]batch.Shard{done, done}))); err != nil {
 			t.Fatal(err)
 		}
@@ -57,7 +57,7 @@ func TestAShardGoesOnFromItsCheckpointAndIsMergedOnce(t *testing.T) {
 
 func TestMergeRefusesABadShard(t *testing.T) {
 	dir := t.TempDir()
-	good, err := cut(t, dir).Work("settings", nil, func(j *batch.Journal) error { return j.Put("key", "value") })
+	good, err := batch.WorkOn(cut(t, dir), "settings", nil, func(j *batch.Journal) error { return j.Put("key", "value") })
 	if err != nil {
 		t.Fatal(err)
 	}

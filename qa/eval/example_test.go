@@ -5,11 +5,17 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 
 	"github.com/spanqa/spanqa/backends/backendtest"
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/qa/eval"
 )
+
+var animals = []example.Example{
+	example.Choice{Info: example.Info{ID: "1"}, Question: "Was ist ein Vogel?", Options: []string{"Aal", "Amsel"}, Correct: []int{1}},
+	example.Choice{Info: example.Info{ID: "2"}, Question: "Was ist ein Fisch?", Options: []string{"Aal", "Amsel"}, Correct: []int{0}},
+}
 
 func Example() {
 	dir, err := os.MkdirTemp("", "run")
@@ -17,14 +23,10 @@ func Example() {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(dir)
-	quiz := []example.Example{
-		example.Choice{Info: example.Info{ID: "1"}, Question: "Was ist ein Vogel?", Options: []string{"Aal", "Amsel"}, Correct: []int{1}},
-		example.Choice{Info: example.Info{ID: "2"}, Question: "Was ist ein Fisch?", Options: []string{"Aal", "Amsel"}, Correct: []int{0}},
-	}
 	model := backendtest.Func(func(string) string { return "Antwort: B" })
 
 	runner := eval.Runner{Open: eval.Use(eval.Model{Client: model.Client()}), Dir: dir}
-	report, err := runner.Run(context.Background(), eval.Cell{Examples: quiz})
+	report, err := runner.Run(context.Background(), eval.Cell{Examples: animals})
 	if err != nil {
 		fmt.Println(err)
 		return
@@ -32,6 +34,68 @@ func Example() {
 	accuracy := report.Metrics["accuracy"]
 	fmt.Printf("%.2f (%.2f to %.2f), chance %.2f\n", accuracy.Value, accuracy.Low, accuracy.High, report.Chance)
 	// Output: 0.50 (0.09 to 0.91), chance 0.50
+}
+
+// A run is cut into shards, which other machines can work on.
+func ExampleRunner_Split() {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "run")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	model := backendtest.Func(func(string) string { return "B" })
+	runner, cell := eval.Runner{Open: eval.Use(eval.Model{Client: model.Client()}), Dir: dir}, eval.Cell{Examples: animals}
+
+	var shards []eval.Shard
+	for shard, err := range runner.Split(ctx, 1, cell) {
+		if err != nil {
+			panic(err)
+		}
+		shards = append(shards, shard)
+	}
+
+	worker, err := runner.NewWorker(ctx, cell) // on any machine
+	if err != nil {
+		panic(err)
+	}
+	defer worker.Close()
+	done := func(yield func(eval.Shard, error) bool) {
+		for _, shard := range shards {
+			if !yield(worker.RunShard(ctx, shard, nil)) {
+				return
+			}
+		}
+	}
+
+	report, err := runner.Collect(ctx, done, cell)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(len(shards), "shards, accuracy", report.Metrics["accuracy"].Value)
+	// Output: 2 shards, accuracy 0.5
+}
+
+func ExampleCompare() {
+	dir, err := os.MkdirTemp("", "runs")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	for name, model := range map[string]*backendtest.Driver{"new": backendtest.Replies("B", "A"), "old": backendtest.Replies("B", "B")} {
+		runner := eval.Runner{Open: eval.Use(eval.Model{Client: model.Client()}), Dir: filepath.Join(dir, name), Concurrency: 1}
+		if _, err := runner.Run(context.Background(), eval.Cell{Examples: animals}); err != nil {
+			panic(err)
+		}
+	}
+
+	comparison, err := eval.Compare(filepath.Join(dir, "new"), filepath.Join(dir, "old"), eval.CompareOptions{})
+	if err != nil {
+		panic(err)
+	}
+	accuracy := comparison.Metrics["accuracy"]
+	fmt.Printf("%+.1f with p = %v, so better in %v\n", accuracy.Difference, accuracy.P, comparison.Better)
+	// Output: +0.5 with p = 1, so better in []
 }
 
 func ExampleGrid() {

@@ -102,7 +102,7 @@ type holder struct {
 // get returns an open model even with an error, if that came from describing it.
 func (h *holder) get(ctx context.Context, spec Spec) (*openModel, error) {
 	if h.model == nil || h.spec != spec {
-		h.close()
+		_ = h.close() // its results are safe
 		model, err := h.open(ctx, spec)
 		if err != nil {
 			return nil, err
@@ -112,10 +112,10 @@ func (h *holder) get(ctx context.Context, spec Spec) (*openModel, error) {
 	return h.model, h.known.standIn(spec, h.model, h.model.describe(ctx))
 }
 
-// close ignores errors: the model's results are safe whatever becomes of it.
-func (h *holder) close() {
+func (h *holder) close() (err error) {
 	if h.model != nil && h.model.Closer != nil {
-		h.model.Closer.Close()
+		err = h.model.Closer.Close()
 	}
 	h.model = nil
+	return err
 }

@@ -36,12 +36,13 @@ func (r Runner) newSession() *session {
 	return &session{Runner: r, model: holder{open: open}, judge: holder{open: open}, name: rand.Text()}
 }
 
-func (s *session) close() {
-	s.model.close()
-	s.judge.close()
+// close returns an error that a run ignores: its results are safe whatever becomes of the models.
+func (s *session) close() error {
+	err := errors.Join(s.model.close(), s.judge.close())
 	if s.lock != nil {
-		s.lock.Close()
+		err = errors.Join(err, s.lock.Close())
 	}
+	return err
 }
 
 // enter takes the folder, and checks every cell against it, its data and its model.

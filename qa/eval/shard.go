@@ -15,6 +15,9 @@ import (
 
 // A Shard is a part of a run, as plain data that can be sent to another machine.
 // [Runner.Split] cuts it, a [Worker] adds its results, and [Runner.Collect] takes them in.
+//
+// Send all of it, as JSON or gob. Three fields are for a scheduler to read: Cell is the
+// index of its cell, Size its number of items, and Failed how many calls failed on its worker.
 type Shard = batch.Shard
 
 // Split makes the checks of [Runner.Run], asks nothing, and yields in shards the
@@ -24,7 +27,7 @@ type Shard = batch.Shard
 func (r Runner) Split(ctx context.Context, size int, cells ...Cell) iter.Seq2[Shard, error] {
 	return func(yield func(Shard, error) bool) {
 		s := r.newSession()
-		defer s.close()
+		defer s.close() //nolint:errcheck // see close
 		plans, err := newPlans(ctx, cells)
 		if err == nil {
 			err = s.enter(ctx, plans)
@@ -166,18 +169,17 @@ func (r Runner) NewWorker(ctx context.Context, cell Cell) (*Worker, error) {
 	}
 	w := &Worker{session: r.newSession(), examples: cell.Examples}
 	if w.run, err = w.session.ready(ctx, plans[0]); err != nil {
-		w.Close()
-		return nil, err
+		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
 }
 
-// Run asks what a shard lacks, and returns it with the results, even with an error.
+// RunShard asks what a shard lacks, and returns it with the results, even with an error.
 // An item that fails is recorded in it, and is no error. Every few seconds the shard
 // so far goes to checkpoint, if that is not nil. A worker with another model, other
 // settings or other data than the shard was cut with returns an [ErrChanged].
-func (w *Worker) Run(ctx context.Context, shard Shard, checkpoint func(Shard)) (Shard, error) {
-	return shard.Work(w.run.identity, checkpoint, func(journal *batch.Journal) error {
+func (w *Worker) RunShard(ctx context.Context, shard Shard, checkpoint func(Shard)) (Shard, error) {
+	return batch.WorkOn(shard, w.run.identity, checkpoint, func(journal *batch.Journal) error {
 		var indexes []int
 		if err := json.Unmarshal(shard.Items, &indexes); err != nil || len(indexes) == 0 || slices.Min(indexes) < 0 || slices.Max(indexes) >= len(w.examples) {
 			return fmt.Errorf("%w: the shard's items are not the cell's", ErrChanged)
@@ -196,7 +198,7 @@ func (w *Worker) Run(ctx context.Context, shard Shard, checkpoint func(Shard)) (
 }
 
 // Close closes the models.
-func (w *Worker) Close() { w.session.close() }
+func (w *Worker) Close() error { return w.session.close() }
 
 // Collect takes in the results of shards, and is then [Runner.Run] with no call to
 // a model. An item that failed on a worker has failed here, and one that no shard

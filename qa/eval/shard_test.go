@@ -36,7 +36,7 @@ func worked(t *testing.T, model *backendtest.Driver, dir string, size int, cells
 		if err != nil {
 			t.Fatal(err)
 		}
-		if shard, err = worker.Run(t.Context(), shard, nil); err != nil {
+		if shard, err = worker.RunShard(t.Context(), shard, nil); err != nil {
 			t.Fatal(err)
 		}
 		worker.Close()
@@ -107,7 +107,7 @@ func TestAWorkerWithAnotherModelAsksNothing(t *testing.T) {
 		if splitErr != nil {
 			t.Fatal(splitErr)
 		}
-		_, err = worker.Run(t.Context(), shard, nil)
+		_, err = worker.RunShard(t.Context(), shard, nil)
 	}
 	if !errors.Is(err, eval.ErrChanged) || !strings.Contains(err.Error(), "stranger") || len(stranger.Requests()) > 0 {
 		t.Errorf("got %v after %d calls", err, len(stranger.Requests()))

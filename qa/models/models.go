@@ -107,7 +107,7 @@ func openEncoder(ctx context.Context, spec string, options Options) (*Reader, er
 	if err != nil {
 		return nil, err
 	}
-	if model.Task() != encoder.SpanTask {
+	if model.Task() != encoder.Span {
 		return nil, errors.Join(fmt.Errorf("%w: %s chooses among options, and cannot find a span", ErrBadSpec, spec), model.Close())
 	}
 	name := fmt.Sprintf("%s@%s %s", model.Name(), model.Revision(), model.Precision())

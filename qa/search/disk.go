@@ -42,7 +42,7 @@ func (x *Index) openDir(dir, tag string, rebuild bool) (string, error) {
 	}
 	x.lock = flock.New(filepath.Join(dir, lockFile))
 	if locked, err := x.lock.TryLock(); !locked {
-		return "", cmp.Or(err, ErrInUse)
+		return "", cmp.Or(err, ErrBusy)
 	}
 	manifestPath, storePath := filepath.Join(dir, manifestFile), filepath.Join(dir, storeFolder)
 	switch saved, err := os.ReadFile(manifestPath); {

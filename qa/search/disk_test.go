@@ -16,7 +16,7 @@ import (
 func TestAnIndexOnDiskKeepsItsLanguageAndHasOneUser(t *testing.T) {
 	dir := t.TempDir()
 	index := open(t, search.Options{Dir: dir, Lang: "de-AT"}, qa.Passage{ID: "a", Text: "Häuser"})
-	if _, err := search.Open(search.Options{Dir: dir}); !errors.Is(err, search.ErrInUse) {
+	if _, err := search.Open(search.Options{Dir: dir}); !errors.Is(err, search.ErrBusy) {
 		t.Errorf("opening it twice gave %v", err)
 	}
 	check(t, index.Close())

@@ -29,7 +29,7 @@ type Options struct {
 
 // Why an index on disk does not open.
 var (
-	ErrInUse    = errors.New("the index is open elsewhere")
+	ErrBusy     = errors.New("the index is open elsewhere")
 	ErrUnusable = errors.New("the index must be built again") // it is damaged, or of another version or language
 )
 

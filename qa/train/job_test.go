@@ -75,7 +75,7 @@ func TestAFinishedJobIsAModel(t *testing.T) {
 		t.Errorf("running it again: %v\n%s", err, diff)
 	}
 	data.Then = nil
-	if _, err := trainIn(t.Context(), options, data, dir); !errors.Is(err, batch.ErrChanged) || !isModel(t, dir) {
+	if _, err := trainIn(t.Context(), options, data, dir); !errors.Is(err, ErrChanged) || !isModel(t, dir) {
 		t.Errorf("other data in the same folder: %v", err)
 	}
 }
@@ -125,7 +125,7 @@ func TestACancelledJobKeepsItsSettings(t *testing.T) {
 	}
 	t.Setenv(standIn, "finish")
 	options.OnStep, options.Settings.Rate = nil, 0.5
-	if _, err := trainIn(t.Context(), options, data, dir); !errors.Is(err, batch.ErrChanged) || !strings.Contains(err.Error(), "rate") {
+	if _, err := trainIn(t.Context(), options, data, dir); !errors.Is(err, ErrChanged) || !strings.Contains(err.Error(), "rate") {
 		t.Errorf("with another rate: %v", err)
 	}
 }

@@ -67,7 +67,7 @@ func TestRealCheckpointsOfAllWeightsScoreAsInTraining(t *testing.T) {
 	for _, e := range boats(81, 1) {
 		documents = append(documents, document(e.Context, ""))
 	}
-	settings := Settings{AllWeights: true, Rate: 3e-3, Batch: 2, Accumulate: 1, Checkpoints: new(2)}
+	settings := Settings{AllWeights: true, Rate: 3e-3, BatchSize: 2, Accumulate: 1, Checkpoints: new(2)}
 	report, serve := tune(t, Options{Task: Text, Settings: settings}, Data{Train: stream(documents[1:]...), Validation: stream(documents[0])})
 	if len(report.GGUF.Curve) != 3 {
 		t.Fatalf("got %+v", report.GGUF)

@@ -52,7 +52,7 @@ func (t *Trainer) newOrder() order {
 		Arguments: map[string]any{
 			"num_train_epochs": s.Epochs, "gradient_accumulation_steps": s.Accumulate,
 			"seed":                        uint32(s.Seed), // NumPy takes no more
-			"per_device_train_batch_size": s.Batch, "per_device_eval_batch_size": s.Batch,
+			"per_device_train_batch_size": s.BatchSize, "per_device_eval_batch_size": s.BatchSize,
 			"learning_rate": s.Rate, "warmup_steps": *s.Warmup, "weight_decay": *s.WeightDecay,
 			"lr_scheduler_type": strings.Replace(s.Schedule, "constant", "constant_with_warmup", 1),
 		},

@@ -36,7 +36,7 @@ func (t Task) forEncoder() bool { return t == Span || t == Choice }
 // Settings decide how a model learns. What is zero or nil comes from the preset.
 type Settings struct {
 	Epochs     int     `json:"epochs"`
-	Batch      int     `json:"batch"`      // rows at once, in each process
+	BatchSize  int     `json:"batch"`      // rows at once, in each process
 	Accumulate int     `json:"accumulate"` // batches to a step
 	Rate       float64 `json:"rate"`       // AdamW's highest learning rate
 	Schedule   string  `json:"schedule"`   // how the rate falls: linear, cosine or constant
@@ -96,37 +96,37 @@ type preset struct {
 
 // A task's own name stands for its default preset.
 var presets = map[string]preset{
-	"span":   {Span, Settings{Epochs: 3, Batch: 12, Rate: 5e-5, Warmup: new(0.1)}},
-	"choice": {Choice, Settings{Epochs: 10, Batch: 8, Rate: 3e-5, Warmup: new(0.05), HoldOut: new(0.1), Patience: new(2)}},
+	"span":   {Span, Settings{Epochs: 3, BatchSize: 12, Rate: 5e-5, Warmup: new(0.1)}},
+	"choice": {Choice, Settings{Epochs: 10, BatchSize: 8, Rate: 3e-5, Warmup: new(0.05), HoldOut: new(0.1), Patience: new(2)}},
 	"instruct": {Instruct, Settings{
-		Epochs: 1, Batch: 4, Accumulate: 2, Rate: 2e-4, Schedule: "cosine", Warmup: new(0.05), MaxTokens: 2048,
+		Epochs: 1, BatchSize: 4, Accumulate: 2, Rate: 2e-4, Schedule: "cosine", Warmup: new(0.05), MaxTokens: 2048,
 		LoRA: LoRA{Rank: 16, Alpha: 16, Dropout: new(0.05)},
 	}},
 	"text": {Text, Settings{
-		Epochs: 1, Batch: 1, Accumulate: 4, Rate: 2e-4, Schedule: "cosine", Warmup: new(0.05), MaxTokens: 2048,
+		Epochs: 1, BatchSize: 1, Accumulate: 4, Rate: 2e-4, Schedule: "cosine", Warmup: new(0.05), MaxTokens: 2048,
 		LoRA: LoRA{Rank: 16, Alpha: 16, Dropout: new(0.05)},
 	}},
 
-	"ua-llm": {Span, Settings{Epochs: 3, Batch: 12, Rate: 3e-5}},
+	"ua-llm": {Span, Settings{Epochs: 3, BatchSize: 12, Rate: 3e-5}},
 	"german-quiz": {Choice, Settings{ // the study gives only the split and the early stop
-		Epochs: 10, Batch: 8, Rate: 3e-5, Warmup: new(0.05), HoldOut: new(0.1), Patience: new(2),
+		Epochs: 10, BatchSize: 8, Rate: 3e-5, Warmup: new(0.05), HoldOut: new(0.1), Patience: new(2),
 	}},
 	"german-instruct": {Instruct, Settings{
-		Epochs: 1, Batch: 4, Accumulate: 16, Rate: 4e-4, Schedule: "cosine", Warmup: new(100.0), MaxTokens: 2048, PromptLoss: new(true),
+		Epochs: 1, BatchSize: 4, Accumulate: 16, Rate: 4e-4, Schedule: "cosine", Warmup: new(100.0), MaxTokens: 2048, PromptLoss: new(true),
 		LoRA: LoRA{Rank: 16, Alpha: 16, Dropout: new(0.05), Targets: []string{"gate_proj", "up_proj", "down_proj"}},
 	}},
 	"swedish-text": {Text, Settings{
-		Epochs: 8, Batch: 1, Rate: 2e-4, Warmup: new(100.0), Checkpoints: new(8), MaxTokens: 4096, CutMiddle: new(true), PromptLoss: new(true),
+		Epochs: 8, BatchSize: 1, Rate: 2e-4, Warmup: new(100.0), Checkpoints: new(8), MaxTokens: 4096, CutMiddle: new(true), PromptLoss: new(true),
 		LoRA: LoRA{Rank: 16, Alpha: 16, Dropout: new(0.1), Targets: []string{"q_proj", "k_proj", "v_proj", "o_proj"}},
 	}},
 	"lithuanian-7b": {Text, Settings{
-		Epochs: 1, Batch: 8, Accumulate: 2, Rate: 2e-4, Warmup: new(0.05), WeightDecay: new(0.07), MaxTokens: 2048, AllWeights: true,
+		Epochs: 1, BatchSize: 8, Accumulate: 2, Rate: 2e-4, Warmup: new(0.05), WeightDecay: new(0.07), MaxTokens: 2048, AllWeights: true,
 	}},
 	"lithuanian-13b": {Text, Settings{
-		Epochs: 1, Batch: 4, Accumulate: 4, Rate: 4e-5, Warmup: new(0.05), WeightDecay: new(0.05), MaxTokens: 2048, AllWeights: true,
+		Epochs: 1, BatchSize: 4, Accumulate: 4, Rate: 4e-5, Warmup: new(0.05), WeightDecay: new(0.05), MaxTokens: 2048, AllWeights: true,
 	}},
 	"lithuanian-instruct": {Instruct, Settings{
-		Epochs: 1, Batch: 8, Accumulate: 2, Rate: 1e-5, Warmup: new(0.05), WeightDecay: new(0.07), MaxTokens: 2048, AllWeights: true,
+		Epochs: 1, BatchSize: 8, Accumulate: 2, Rate: 1e-5, Warmup: new(0.05), WeightDecay: new(0.07), MaxTokens: 2048, AllWeights: true,
 	}},
 }
 
@@ -148,7 +148,7 @@ func (o Options) choose() (Task, Settings, error) {
 
 // over fills the gaps in s from a preset.
 func (s Settings) over(p Settings) Settings {
-	s.Epochs, s.Batch, s.Accumulate = cmp.Or(s.Epochs, p.Epochs), cmp.Or(s.Batch, p.Batch), cmp.Or(s.Accumulate, p.Accumulate, 1)
+	s.Epochs, s.BatchSize, s.Accumulate = cmp.Or(s.Epochs, p.Epochs), cmp.Or(s.BatchSize, p.BatchSize), cmp.Or(s.Accumulate, p.Accumulate, 1)
 	s.Schedule, s.MaxTokens = cmp.Or(s.Schedule, p.Schedule, "linear"), cmp.Or(s.MaxTokens, p.MaxTokens)
 	s.Warmup, s.WeightDecay = fill(s.Warmup, p.Warmup), fill(s.WeightDecay, p.WeightDecay)
 	s.Patience, s.Checkpoints = fill(s.Patience, p.Patience), fill(s.Checkpoints, p.Checkpoints)
@@ -189,7 +189,7 @@ func (s Settings) check(task Task) error {
 	below := func(value, limit float64) bool { return 0 <= value && value < limit }
 	adapter := s.LoRA.Rank != 0 || s.LoRA.Alpha != 0 || s.LoRA.Dropout != nil || len(s.LoRA.Targets) > 0
 	switch {
-	case min(s.Epochs, s.Batch, s.Accumulate, s.MaxTokens, s.LoRA.Rank, *s.Patience, *s.Checkpoints) < 0:
+	case min(s.Epochs, s.BatchSize, s.Accumulate, s.MaxTokens, s.LoRA.Rank, *s.Patience, *s.Checkpoints) < 0:
 		return errors.New("epochs, batches, tokens, rank, patience and checkpoints cannot be negative")
 	case !below(s.Rate, math.MaxFloat32) || !below(*s.Warmup, math.MaxInt32) || !below(*s.WeightDecay, math.MaxFloat32) || !below(s.LoRA.Alpha, math.MaxFloat32):
 		return errors.New("the rate, the warm-up, the weight decay and alpha must be numbers from 0 up")

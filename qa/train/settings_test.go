@@ -22,7 +22,7 @@ func TestOwnSettingsOverrideThePreset(t *testing.T) {
 		t.Errorf("without the prompt's loss: got %+v, %v", s, err)
 	}
 	for name := range presets {
-		if _, s, err := (Options{Preset: name}).choose(); err != nil || s.Epochs*s.Batch == 0 || s.Rate == 0 {
+		if _, s, err := (Options{Preset: name}).choose(); err != nil || s.Epochs*s.BatchSize == 0 || s.Rate == 0 {
 			t.Errorf("%s: got %+v, %v", name, s, err)
 		}
 	}

@@ -78,6 +78,10 @@ func Mix(sets ...Examples) Examples {
 var (
 	// ErrOptions is wrapped by the error for options that make no sense.
 	ErrOptions = batch.ErrOptions
+	// ErrChanged is wrapped by the error for a folder that holds the work of other data or settings.
+	ErrChanged = batch.ErrChanged
+	// ErrBusy is wrapped by the error for a folder that another run is using.
+	ErrBusy = batch.ErrBusy
 	// ErrDiverged is wrapped by the error for a loss or a gradient that is not finite.
 	ErrDiverged = errors.New("the loss is not finite")
 )

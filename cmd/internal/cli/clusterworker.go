@@ -16,7 +16,7 @@ import (
 
 // A Worker has the models open for the shards of one cell of a [Job]. It is not safe for concurrent use.
 type Worker struct {
-	// Run is [eval.Worker.Run] or [annotate.Annotator.RunShard].
+	// Run is [eval.Worker.RunShard] or [annotate.Annotator.RunShard].
 	Run func(ctx context.Context, shard batch.Shard, checkpoint func(batch.Shard)) (batch.Shard, error)
 	// Payer has the budget of all the models.
 	Payer *backends.Client
@@ -71,7 +71,7 @@ func (b brief) openCell(ctx context.Context, term *console, fetch Fetcher, sent 
 	if err != nil {
 		return nil, err
 	}
-	return &Worker{worker.Run, payer, worker.Close}, nil
+	return &Worker{worker.RunShard, payer, func() { worker.Close() }}, nil
 }
 
 func (b brief) openAnnotator(ctx context.Context, term *console, fetch Fetcher) (*Worker, error) {

@@ -12,7 +12,7 @@ type trainFlags struct {
 	Preset string `group:"Training" placeholder:"NAME" help:"A study's settings: ua-llm, german-quiz, german-instruct, swedish-text, lithuanian-7b, lithuanian-13b or lithuanian-instruct. The flags below override them."`
 
 	Epochs           int      `group:"Training" placeholder:"N" help:"How often to go through the examples."`
-	Batch            int      `group:"Training" name:"batch-size" placeholder:"N" help:"Rows at once, in each process."`
+	BatchSize        int      `group:"Training" placeholder:"N" help:"Rows at once, in each process."`
 	Accumulate       int      `group:"Training" placeholder:"N" help:"Batches to a step."`
 	Rate             float64  `group:"Training" placeholder:"R" help:"The highest learning rate."`
 	Schedule         string   `group:"Training" placeholder:"S" help:"How it falls: linear, cosine or constant."`
@@ -34,7 +34,7 @@ func (f trainFlags) options(term *console) train.Options {
 		Base: f.Base, Preset: f.Preset, Progress: term.notes,
 		Python: f.Python, Processes: f.Processes, Torchrun: f.Torchrun, SaveEvery: f.SaveEvery,
 		Settings: train.Settings{
-			Epochs: f.Epochs, Batch: f.Batch, Accumulate: f.Accumulate, Rate: f.Rate, Schedule: f.Schedule,
+			Epochs: f.Epochs, BatchSize: f.BatchSize, Accumulate: f.Accumulate, Rate: f.Rate, Schedule: f.Schedule,
 			Warmup: f.Warmup, WeightDecay: f.WeightDecay, FreezeEmbeddings: f.FreezeEmbeddings,
 			HoldOut: f.HoldOut, Patience: f.Patience, Checkpoints: f.Checkpoints,
 		},

@@ -75,7 +75,7 @@ func (o *opener) openEncoder(ctx context.Context, spec eval.Spec) (eval.Model, e
 		return eval.Model{}, err
 	}
 	m := eval.Model{Revision: fmt.Sprintf("%s@%s %s", model.Name(), model.Revision(), model.Precision()), Closer: model}
-	if model.Task() == encoder.ChoiceTask {
+	if model.Task() == encoder.Choice {
 		m.Choices = qa.NewEncoderChoiceReader(model)
 	} else {
 		m.Spans = qa.NewEncoderReader(model, qa.EncoderOptions{AlwaysAnswer: spec.AlwaysAnswer, MinConfidence: spec.MinConfidence, AnyLanguage: true})
