@@ -20,7 +20,7 @@ var englishOnly = []string{
 func (b *Base) CheckLanguage(tag, question string, passages ...string) error {
 	const enough = 5 // passages to judge by
 	repository, _, _ := strings.Cut(strings.ToLower(b.name), "@")
-	suits := func(passage string) bool { return english.Is(tag, question, passage) }
+	suits := func(passage string) bool { return english.MayBe(tag, question, passage) }
 	switch {
 	case !slices.Contains(englishOnly, repository), len(passages) == 0, slices.ContainsFunc(passages[:min(len(passages), enough)], suits):
 		return nil

@@ -211,6 +211,8 @@ func TestCheckLanguage(t *testing.T) {
 		{"", "Where is the key?", []string{german, english}, false},
 		{"", "Wo ist der Schlüssel?", nil, false},
 		{"", "Wo ist der Schlüssel?", []string{"Der Schlüssel liegt in der Schublade."}, true},
+		{"", "How is it spelled?", []string{"The name of the town has many forms: " + strings.Repeat("то Львів чи ", 20)}, false},
+		{"", "Where is the key?", []string{"Der Schlüssel liegt über der Tür, schön versteckt hinter der grünen Lampe."}, true},
 		{"de", "Where is the key?", []string{english}, true},
 		{"en", "Wann muss der Urlaub beantragt werden?", []string{german}, false},
 	} {

@@ -28,6 +28,13 @@ func Is(tag string, texts ...string) bool {
 	return slices.ContainsFunc(samples, sample.english) || !slices.ContainsFunc(samples, sample.doubtful)
 }
 
+// MayBe is [Is] with the benefit of the doubt for an English question about a passage that mostly
+// quotes other languages. It is for refusing a question, where Is chooses a model.
+func MayBe(tag, question, passage string) bool {
+	return Is(tag, question, passage) ||
+		tag == "" && sampleOf(question).count(among(questionWords)) > 0 && sampleOf(passage).count(among(englishWords)) > 1
+}
+
 // Letter statistics often misjudge a sentence or two, so frequent words come first.
 var (
 	questionWords = strings.Fields("what where when who whom whose which why how")
