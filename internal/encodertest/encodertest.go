@@ -4,6 +4,7 @@ package encodertest
 import (
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"maps"
 	"math"
 	"os"
@@ -38,6 +39,15 @@ func Zeros(shape ...int) Tensor {
 // Write saves c in a folder that lasts as long as the test, and returns its path.
 func (c Checkpoint) Write(t testing.TB) string {
 	t.Helper()
+	dir := t.TempDir()
+	if err := c.Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// Save writes the files of c into a folder.
+func (c Checkpoint) Save(dir string) error {
 	header, data := map[string]any{}, []byte{}
 	for _, name := range slices.Sorted(maps.Keys(c.Tensors)) {
 		from := len(data)
@@ -46,25 +56,17 @@ func (c Checkpoint) Write(t testing.TB) string {
 		}
 		header[name] = map[string]any{"dtype": "F32", "shape": c.Tensors[name].Shape, "data_offsets": []int{from, len(data)}}
 	}
-	marshal := func(value any) []byte {
-		text, err := json.Marshal(value)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return text
-	}
-	dir, index := t.TempDir(), marshal(header)
+	index, _ := json.Marshal(header) // it has nothing that could fail
+	config, err := json.Marshal(c.Config)
 	for name, content := range map[string][]byte{
-		"config.json":           marshal(c.Config),
+		"config.json":           config,
 		"model.safetensors":     slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(index))), index, data),
-		"tokenizer_config.json": marshal(map[string]any{"tokenizer_class": "BertTokenizer", "do_lower_case": true}),
+		"tokenizer_config.json": []byte(`{"do_lower_case":true,"tokenizer_class":"BertTokenizer"}`),
 		"vocab.txt":             []byte(strings.Join(append([]string{"[UNK]", "[PAD]", "[CLS]", "[SEP]"}, c.Words...), "\n")),
 	} {
-		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
-			t.Fatal(err)
-		}
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
-	return dir
+	return err
 }
 
 // Keywords returns a BERT that ignores the question. Its answer is whichever of

@@ -3,7 +3,9 @@
 package tiktoken
 
 import (
+	"maps"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -28,7 +30,7 @@ func TestRealEqualsPython(t *testing.T) {
 		Counts  []int
 		Seconds float64
 	}
-	realtest.Python(t, "testdata/oracle.py", map[string]any{"Tables": tables, "Texts": texts}, &want)
+	realtest.Python(t, "testdata/oracle.py", map[string]any{"Tables": tables, "Texts": texts, "Encodings": slices.Collect(maps.Keys(patterns))}, &want)
 	for encoding := range patterns {
 		c, _ := New(encoding)
 		start := time.Now()

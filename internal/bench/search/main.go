@@ -33,10 +33,10 @@ func main() {
 	log.SetFlags(0)
 	flag.Parse()
 	measure := map[string]func(){
-		"recall": recall, "indexing": indexing, "corpus": corpus, "windows": windows, "threshold": threshold, "service": service,
+		"recall": recall, "corpus": corpus, "windows": windows, "threshold": threshold, "service": service,
 	}[flag.Arg(0)]
 	if measure == nil || *data == "" {
-		log.Fatal("usage: search -data DIR [flags] recall|indexing|corpus|windows|threshold|service")
+		log.Fatal("usage: search -data DIR [flags] recall|corpus|windows|threshold|service")
 	}
 	measure()
 }

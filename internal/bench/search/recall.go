@@ -5,12 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/blevesearch/bleve/v2"
 
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/bench/plainbleve"
 	"github.com/spanqa/spanqa/internal/bm25"
 	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/lang"
@@ -39,7 +39,7 @@ func recall() {
 	} {
 		documents, l := paragraphs(set.examples), lang.Get(set.tag)
 		finders := []finder{
-			inBleve(documents, "standard"), inMemory(documents, plainTerms()),
+			inBleve(documents), inMemory(documents, plainTerms()),
 			inIndex(indexOf(documents, "")), inIndex(indexOf(documents, set.tag)),
 		}
 		for letters := 4; letters <= 6; letters++ {
@@ -121,24 +121,7 @@ func inMemory(documents []qa.Passage, terms func(string) []string) finder {
 	}
 }
 
-// inBleve is bleve's own index and BM25, with no more stored than the text.
-func inBleve(documents []qa.Passage, analyzer string) finder {
-	mapping, field := bleve.NewIndexMapping(), bleve.NewTextFieldMapping()
-	mapping.ScoringModel, mapping.DefaultAnalyzer, mapping.DefaultField = "bm25", analyzer, "text"
-	field.IncludeInAll, field.IncludeTermVectors, field.DocValues = false, false, false
-	mapping.DefaultMapping.AddFieldMappingsAt("text", field)
-	index := must(bleve.NewUsing("", mapping, bleve.Config.DefaultIndexType, bleve.Config.DefaultKVStore, nil))
-	for some := range slices.Chunk(documents, 4000) {
-		batch := index.NewBatch()
-		for _, d := range some {
-			check(batch.Index(d.ID, map[string]string{"text": d.Text}))
-		}
-		check(index.Batch(batch))
-	}
-	return func(question string) (texts []string) {
-		for _, hit := range must(index.Search(bleve.NewSearchRequestOptions(bleve.NewMatchQuery(question), 5, 0, false))).Hits {
-			texts = append(texts, documents[must(strconv.Atoi(hit.ID))].Text)
-		}
-		return texts
-	}
+func inBleve(documents []qa.Passage) finder {
+	index := must(plainbleve.New(documents, "standard"))
+	return func(question string) []string { return must(index.Best(question)) }
 }

@@ -1,6 +1,6 @@
 """Counts {"Texts"} with Python's tiktoken, whose tables it reads from the folder {"Tables"}.
 
-Prints, for each encoding, the counts and the seconds that they took.
+Prints, for each of {"Encodings"}, the counts and the seconds that they took.
 """
 
 import base64
@@ -25,7 +25,7 @@ def load(address: str, expected_hash: str) -> dict[bytes, int]:
 
 openai_public.load_tiktoken_bpe = load
 results = {}
-for name in ["r50k_base", "p50k_base", "cl100k_base", "o200k_base"]:
+for name in job["Encodings"]:
     encoding = tiktoken.get_encoding(name)
     start = time.perf_counter()
     counts = [len(encoding.encode_ordinary(text)) for text in job["Texts"]]

@@ -20,6 +20,7 @@ import (
 	"github.com/spanqa/spanqa/annotate"
 	"github.com/spanqa/spanqa/backends"
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/bench/instant"
 )
 
 var (
@@ -50,7 +51,7 @@ func measure(ctx context.Context) error {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	annotator, err := annotate.New(ctx, backends.New(instant{}, backends.Options{}), annotate.Options{Lang: "en"})
+	annotator, err := annotate.New(ctx, backends.New(instant.Model{}, backends.Options{}), annotate.Options{Lang: "en"})
 	if err != nil {
 		return err
 	}
@@ -100,32 +101,4 @@ func sentences(number int) []string {
 		all[i] = string(text) + "."
 	}
 	return all
-}
-
-// instant asks what follows some words of the context, and answers that.
-type instant struct{}
-
-func (instant) Name() string { return "bench:instant" }
-
-func (instant) Describe(context.Context) (backends.Model, error) {
-	return backends.Model{Provider: "bench", Name: "instant", Free: true}, nil
-}
-
-func (instant) Generate(_ context.Context, req backends.Request) (backends.Reply, error) {
-	_, text, _ := strings.Cut(req.Prompt.Messages[len(req.Prompt.Messages)-1].Content, "Context: ")
-	text, rest, _ := strings.Cut(text, "\n")
-	reply := backends.Reply{Text: "<no-answer>", Finish: backends.Finished}
-	if cue, reading := strings.CutPrefix(rest, "Question: What follows "); reading {
-		cue, _, _ = strings.Cut(cue, "?")
-		_, after, _ := strings.Cut(text, cue+" ")
-		reply.Text, _, _ = strings.Cut(after, " ")
-	} else if !strings.HasPrefix(rest, "Question") {
-		words := strings.Fields(text)
-		reply.Text = ""
-		for i := 1; i < 140; i += 42 {
-			reply.Text += fmt.Sprintf("Question: What follows %s?\nAnswer: %s\n", strings.Join(words[i:i+5], " "), words[i+5])
-		}
-		reply.Text += fmt.Sprintf("Question: Who was %s?\nAnswer: <no-answer>", strings.Join(words[15:19], " "))
-	}
-	return reply, nil
 }
