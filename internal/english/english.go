@@ -32,7 +32,7 @@ func Is(tag string, texts ...string) bool {
 // quotes other languages. It is for refusing a question, where Is chooses a model.
 func MayBe(tag, question, passage string) bool {
 	return Is(tag, question, passage) ||
-		tag == "" && sampleOf(question).count(among(questionWords)) > 0 && sampleOf(passage).count(among(englishWords)) > 1
+		tag == "" && sampleOf(question).count(among(questionWords)) > 0 && sampleOf(passage).count(among(englishWords)) > 0
 }
 
 // Letter statistics often misjudge a sentence or two, so frequent words come first.
