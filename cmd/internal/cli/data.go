@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,6 +26,15 @@ type inOut struct {
 	In  string `arg:"" help:"A file, a folder, hf:OWNER/NAME/FILE, or - for standard input."`
 	Out string `arg:"" help:"A .json (SQuAD 2.0), .jsonl, .parquet, .csv, .tsv or .xlsx file."`
 	sourceFlags
+}
+
+// Validate is called by the parser. No result holds all of its input, be it only a workbook's other sheets.
+func (c *inOut) Validate() error {
+	in, _ := os.Stat(c.In)
+	if out, _ := os.Stat(c.Out); os.SameFile(in, out) {
+		return errors.New("the result would replace the original: name another file")
+	}
+	return nil
 }
 
 // written is the result of writing a file.

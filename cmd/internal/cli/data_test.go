@@ -31,6 +31,17 @@ func TestDataStats(t *testing.T) {
 	}
 }
 
+func TestNoDataCommandWritesOverItsInput(t *testing.T) {
+	const quiz = "question,answer\nWho?,Mira\nWho?,Mira\nWhen?,1902\n"
+	path := tempFile(t, "quiz.csv", quiz)
+	for _, command := range [][]string{{"convert"}, {"clean"}, {"sample", "-n1"}} {
+		got := spanqa(t, append([]string{"data"}, append(command, path, path)...)...)
+		if text, _ := os.ReadFile(path); got.code != 2 || string(text) != quiz {
+			t.Errorf("%s: got %+v, and the file is %q", command, got, text)
+		}
+	}
+}
+
 func TestDataConvert(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "out.jsonl")
 	got := spanqa(t, "data", "convert", tempFile(t, "rivers.csv", riverTable), out, "--field", "question=Ask")

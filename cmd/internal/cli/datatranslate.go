@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spanqa/spanqa/annotate"
@@ -28,11 +27,7 @@ func (*translateCommand) Help() string {
 }
 
 func (c *translateCommand) Run(ctx context.Context, term *console) error {
-	in, _ := os.Stat(c.In)
-	switch out, _ := os.Stat(c.Out); {
-	case os.SameFile(in, out):
-		return usagef("the translation would replace the original: name another file")
-	case lang.Get(c.To).Tag == "":
+	if lang.Get(c.To).Tag == "" {
 		return usagef("--to takes a language's code, such as uk or de, not %q", c.To)
 	}
 	if err := datasets.CheckName(c.Out); err != nil {
