@@ -172,8 +172,11 @@ func nameAndSpec(flag string) (name, spec string) {
 		return named[1], named[2]
 	}
 	kind, rest, _ := strings.Cut(flag, ":")
-	if strings.EqualFold(strings.TrimSpace(kind), "llamacpp") {
+	switch strings.ToLower(strings.TrimSpace(kind)) {
+	case "llamacpp":
 		return "llamacpp", flag
+	case "vllm":
+		rest, _, _ = strings.Cut(rest, "@")
 	}
-	return filepath.Base(cmp.Or(rest, flag)), flag
+	return filepath.Base(cmp.Or(strings.TrimSpace(rest), flag)), flag
 }

@@ -52,6 +52,7 @@ func TestServeNeedsATokenBeyondLoopback(t *testing.T) {
 func TestServedNamesShowNoAddress(t *testing.T) {
 	for flag, want := range map[string]string{
 		"llamacpp:http://me:secret@localhost/?a=b": "llamacpp", "hf:owner/name": "name", "models/mine/": "mine", "big=openai:x": "big",
+		"vllm:owner/name@http://me:secret@localhost:8000": "name",
 	} {
 		if got, _ := nameAndSpec(flag); got != want {
 			t.Errorf("%s: got %q", flag, got)
