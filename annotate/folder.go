@@ -1,7 +1,6 @@
 package annotate
 
 import (
-	"bufio"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -17,6 +16,7 @@ import (
 	"github.com/spanqa/spanqa/datasets"
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/internal/atomicfile"
+	"github.com/spanqa/spanqa/internal/jsonlines"
 )
 
 // The files of a run folder, besides the journal and the pairs in other formats.
@@ -49,28 +49,12 @@ func pairsFile(f datasets.Format) string { return "pairs." + string(f) }
 
 // ReadReplies returns the raw replies of the run in a folder, each with its passage. An error ends the stream.
 func ReadReplies(dir string) iter.Seq2[Reply, error] {
-	return func(yield func(Reply, error) bool) {
-		file, err := os.Open(filepath.Join(dir, repliesFile))
-		if err != nil {
-			yield(Reply{}, err)
-			return
+	return jsonlines.Read(filepath.Join(dir, repliesFile), func(reply Reply) error {
+		if reply.Passage.ID == "" || reply.Passage.Text == "" {
+			return errors.New("the reply has no passage")
 		}
-		defer file.Close()
-		decoder := json.NewDecoder(bufio.NewReaderSize(file, 64<<10))
-		for line := 1; ; line++ {
-			var reply Reply
-			err := decoder.Decode(&reply)
-			if err == nil && (reply.Passage.ID == "" || reply.Passage.Text == "") {
-				err = errors.New("the reply has no passage")
-			}
-			if err != nil && !errors.Is(err, io.EOF) {
-				yield(Reply{}, fmt.Errorf("%s:%d: %w", file.Name(), line, err))
-			}
-			if err != nil || !yield(reply, nil) {
-				return
-			}
-		}
-	}
+		return nil
+	})
 }
 
 // writeFolder writes every file as the outcomes come, so that none is held in

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spanqa/spanqa/internal/jsonlines"
 	"github.com/spanqa/spanqa/metrics"
 	"github.com/spanqa/spanqa/qa"
 )
@@ -126,7 +127,7 @@ func readSide(dir string) (_ *side, err error) {
 	if s.scorer, err = scorerOf(*cmp.Or(s.Scoring, new(metrics.Options))); err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
-	nextDetail, stop := iter.Pull2(readLines[detail](filepath.Join(dir, itemsFile)))
+	nextDetail, stop := iter.Pull2(jsonlines.Read[detail](filepath.Join(dir, itemsFile), nil))
 	defer stop()
 	for r, err := range ReadResults(dir) {
 		d, detailErr, _ := nextDetail()

@@ -1,11 +1,9 @@
 package eval
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/spanqa/spanqa/internal/atomicfile"
 	"github.com/spanqa/spanqa/internal/csvtext"
+	"github.com/spanqa/spanqa/internal/jsonlines"
 	"github.com/spanqa/spanqa/metrics"
 	"github.com/spanqa/spanqa/qa"
 )
@@ -139,30 +138,5 @@ func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 // ReadResults streams the results of the run or the cell in a folder, in the data's order.
 func ReadResults(dir string) iter.Seq2[Result, error] {
-	return readLines[Result](filepath.Join(dir, resultsFile))
-}
-
-func readLines[T any](path string) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var none T
-		file, err := os.Open(path)
-		if err != nil {
-			yield(none, err)
-			return
-		}
-		defer file.Close()
-		decoder := json.NewDecoder(bufio.NewReaderSize(file, 64<<10))
-		for line := 1; ; line++ {
-			var value T
-			switch err := decoder.Decode(&value); {
-			case errors.Is(err, io.EOF):
-				return
-			case err != nil:
-				yield(none, fmt.Errorf("%s: line %d: %w", path, line, err))
-				return
-			case !yield(value, nil):
-				return
-			}
-		}
-	}
+	return jsonlines.Read[Result](filepath.Join(dir, resultsFile), nil)
 }
