@@ -49,6 +49,12 @@ func ExampleRetrievalReader() {
 	// Output: returns: Return it within <mark>30 days</mark>.
 }
 
+func ExampleCalibration_Chance() {
+	calibration := qa.Calibration{Slope: 0.5} // calibrate.Fit finds one, and NewCalibratedReader applies it
+	fmt.Printf("%.2f\n", calibration.Chance(0.9, 0))
+	// Output: 0.75
+}
+
 func ExampleCascadeReader() {
 	cheap, costly := saying("at midnight"), saying("at noon")
 	reader := qa.NewCascadeReader(cheap, costly, 0.8)

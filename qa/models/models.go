@@ -86,6 +86,7 @@ type Reader struct {
 }
 
 // OpenReader returns a reader over any kind of model, which is then ready to answer.
+// Its confidence is raw: unlike the command, it loads no calibration. See [Reader.CalibrationHome].
 func OpenReader(ctx context.Context, spec string, options Options) (*Reader, error) {
 	if open, _, err := parse(spec); err == nil && open == nil {
 		return openEncoder(ctx, spec, options)

@@ -3,6 +3,9 @@ package cli
 import (
 	"strings"
 	"testing"
+
+	"github.com/alecthomas/kong"
+	"github.com/google/go-cmp/cmp"
 )
 
 func TestTrainSaysWhatIsWrongBeforeItStarts(t *testing.T) {
@@ -21,6 +24,15 @@ func TestTrainSaysWhatIsWrongBeforeItStarts(t *testing.T) {
 		got := spanqa(t, append([]string{"train", "--base", "unread", "--out", t.TempDir()}, c.args...)...)
 		if got.code != c.code || !strings.Contains(got.stderr, want) || strings.Count(got.stderr, "\n") != 1 {
 			t.Errorf("want %q, got %+v", want, got)
+		}
+	}
+}
+
+func TestAPresetsSwitchesCanBeTurnedOff(t *testing.T) {
+	for flag, want := range map[string]*bool{"--epochs=1": nil, "--cut-middle": new(true), "--no-cut-middle": new(false)} {
+		var c trainCommand
+		if _, err := kong.Must(&c).Parse([]string{"data", "--base=b", "--out=o", flag}); err != nil || !cmp.Equal(c.CutMiddle, want) {
+			t.Errorf("%s: got %v, %v", flag, c.CutMiddle, err)
 		}
 	}
 }
