@@ -36,8 +36,8 @@ func TestAnEchoedPromptIsNoAnswer(t *testing.T) {
 	const question, text = "How many arches has the bridge?", "The bridge has 9 arches."
 	for name, echo := range map[string]func(prompt string) string{
 		"all":          func(prompt string) string { return prompt },
-		"instruction":  func(prompt string) string { return prompt[:strings.Index(prompt, "\n\n")] },
-		"the end":      func(prompt string) string { return prompt[strings.Index(prompt, text):] },
+		"instruction":  func(prompt string) string { return strings.Split(prompt, "\n\n")[0] },
+		"the end":      func(prompt string) string { return text + strings.Split(prompt, text)[1] },
 		"the question": func(string) string { return question },
 	} {
 		client := backendtest.Func(echo).Client()

@@ -54,7 +54,7 @@ func (r Runner) DryRun(ctx context.Context, cells ...Cell) ([]Forecast, error) {
 		return nil, err
 	}
 	s := r.newSession()
-	defer s.close() //nolint:errcheck // see close
+	defer s.close()
 	forecasts := make([]Forecast, len(plans))
 	for _, i := range byModel(plans) {
 		if forecasts[i], err = s.forecast(ctx, plans[i]); err != nil {

@@ -51,7 +51,7 @@ func (r Runner) Run(ctx context.Context, cells ...Cell) (*Report, error) {
 		return nil, err
 	}
 	s := r.newSession()
-	defer s.close() //nolint:errcheck // see close
+	defer s.close()
 	if err := s.enter(ctx, plans); err != nil {
 		return nil, err
 	}

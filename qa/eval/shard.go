@@ -27,7 +27,7 @@ type Shard = batch.Shard
 func (r Runner) Split(ctx context.Context, size int, cells ...Cell) iter.Seq2[Shard, error] {
 	return func(yield func(Shard, error) bool) {
 		s := r.newSession()
-		defer s.close() //nolint:errcheck // see close
+		defer s.close()
 		plans, err := newPlans(ctx, cells)
 		if err == nil {
 			err = s.enter(ctx, plans)
