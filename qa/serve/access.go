@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -77,8 +78,22 @@ func (s *Server) authorise(r *http.Request) error {
 		return refuse(http.StatusForbidden, "without a token, this service answers only its own machine, as localhost or 127.0.0.1")
 	case isProxied(r):
 		return refuse(http.StatusForbidden, "behind a proxy, this service needs a token")
+	case isAnotherUsers(r):
+		return refuse(http.StatusForbidden, "to answer a proxy or another user's program, this service needs a token")
 	}
 	return nil
+}
+
+// isAnotherUsers reports whether a request is known to come from a user who may not read what we can.
+// That is also the only sign of a proxy which changes nothing, but runs under an account of its own.
+func isAnotherUsers(r *http.Request) bool {
+	local, isTCP := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	remote, err := netip.ParseAddrPort(r.RemoteAddr)
+	if !isTCP || err != nil {
+		return false
+	}
+	uid, known := ownerOf(remote, local.AddrPort())
+	return known && uid != 0 && uid != os.Geteuid()
 }
 
 // isProxied reports whether a request shows signs of having been passed on. It may then be from anywhere.
@@ -88,7 +103,7 @@ func isProxied(r *http.Request) bool {
 			return true
 		}
 	}
-	// Out of the box nginx adds no header and rewrites Host, but it asks in a way that clients do not.
+	// By default nginx adds no header and rewrites Host, but its older versions ask in a way that clients do not.
 	if !r.ProtoAtLeast(1, 1) && strings.EqualFold(r.Header.Get("Connection"), "close") {
 		return true
 	}

@@ -1,7 +1,8 @@
 // Package serve answers questions over HTTP. It has a JSON API with an OpenAPI
 // description, health and Prometheus endpoints, and a page to compare models on.
 //
-// Without a token it serves only this machine. Pages of other sites cannot call it
+// Without a token it serves only this machine, and on Linux only its own user.
+// Pages of other sites cannot call it
 // either way, and a request can use only the models that it was given.
 package serve
 
@@ -48,7 +49,7 @@ type Options struct {
 	Hits      int // as in [qa.RetrievalOptions]
 
 	// Token is what requests must send as "Authorization: Bearer TOKEN". It is
-	// needed to serve other machines.
+	// needed to serve other machines and users.
 	Token string
 	// Guarded says that your own middleware or proxy decides who may call, so
 	// that no token is needed for that.
