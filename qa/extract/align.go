@@ -43,7 +43,9 @@ type aligner struct {
 	context, question string
 	lang              *language
 
-	// Most answers are exact and occur once, and so need neither of these.
+	// An answer that is exact and occurs once needs none of these.
+	initial   rune // see scan
+	stops     []int
 	tokenized *tokenized  // see split
 	likely    []*language // see inAny
 }
@@ -59,13 +61,23 @@ func (a *aligner) split() *tokenized {
 	return a.tokenized
 }
 
+// scan returns one that stops wherever a key of the context has an initial.
+func (a *aligner) scan(initial rune) *scan {
+	if a.stops == nil || a.initial != initial {
+		a.initial, a.stops = initial, a.lang.stops(a.context, initial)
+	}
+	return &scan{text: a.context, lang: a.lang, stops: a.stops}
+}
+
 // inAny reports whether something holds in the context's language, or in one that it may be.
 func (a *aligner) inAny(holds func(*language) bool) bool {
 	if a.lang.Tag != "" {
 		return holds(a.lang)
 	}
 	if a.likely == nil {
-		a.likely = likelyLanguages(a.split().tokens, tokenize(a.question, a.lang))
+		opening := scan{text: a.context, lang: a.lang}
+		opening.token(languageSample - 1)
+		a.likely = likelyLanguages(opening.run, tokenize(a.question, a.lang))
 	}
 	return slices.ContainsFunc(a.likely, holds)
 }
@@ -126,17 +138,11 @@ func (a *aligner) folded(answer tokenized) []span.Span {
 	if answer.keys == "" {
 		return nil
 	}
-	context := a.split()
 	var found []span.Span
-	for start := range occurrences(context.keys, answer.keys) {
-		first, startsToken := slices.BinarySearch(context.starts, start)
-		end, endsToken := slices.BinarySearch(context.starts, start+len(answer.keys))
-		if !startsToken || !endsToken {
-			continue
-		}
+	for context := a.scan(initialOf(answer.keys)); context.next(); {
 		// "not able" is not "notable".
-		words := context.tokens[first:end]
-		if a.negations(words) == a.negations(answer.tokens) && numberLinks(a.context, words) == numberLinks(answer.text, answer.tokens) {
+		words := context.spelling(answer.keys)
+		if words != nil && a.negations(words) == a.negations(answer.tokens) && numberLinks(a.context, words) == numberLinks(answer.text, answer.tokens) {
 			found = append(found, cover(words))
 		}
 	}
@@ -164,25 +170,30 @@ func (a *aligner) negations(words []token) (count int) {
 }
 
 func (a *aligner) inflected(answer tokenized) []span.Span {
-	words, context := answer.withoutPossessives(), a.split().withoutPossessives()
+	words := slices.DeleteFunc(answer.tokens, func(t token) bool { return isPossessive(t, answer.text) })
 	if len(words) == 0 {
 		return nil
 	}
-	var found []span.Span
 	// A word's forms share its first letter, unless it is irregular.
-	initial, irregular := runes.First(words[0].key), a.inAny(func(l *language) bool { return l.forms[words[0].key] != nil })
-	for start := range len(context) - len(words) + 1 {
-		if !irregular && runes.First(context[start].key) != initial {
-			continue
+	initial := initialOf(words[0].key)
+	if a.inAny(func(l *language) bool { return l.forms[words[0].key] != nil }) {
+		initial = anyInitial
+	}
+	context := a.scan(initial)
+	context.noPossessives = true
+	matches := func(l *language) bool {
+		for i, w := range words {
+			c, ok := context.token(i)
+			if same := ok && (w.key == c.key || l.sameWord(w, c) && !isRomanNumeral(w.Of(answer.text)) && !isRomanNumeral(c.Of(a.context))); !same {
+				return false
+			}
 		}
-		candidate := context[start : start+len(words)]
-		matches := func(l *language) bool {
-			return slices.EqualFunc(words, candidate, func(w, c token) bool {
-				return w.key == c.key || l.sameWord(w, c) && !isRomanNumeral(w.Of(answer.text)) && !isRomanNumeral(c.Of(a.context))
-			})
-		}
-		if a.inAny(matches) && numberLinks(a.context, candidate) == numberLinks(answer.text, words) {
-			found = append(found, cover(candidate))
+		return true
+	}
+	var found []span.Span
+	for context.next() {
+		if a.inAny(matches) && numberLinks(a.context, context.run[:len(words)]) == numberLinks(answer.text, words) {
+			found = append(found, cover(context.run[:len(words)]))
 		}
 	}
 	return found

@@ -27,8 +27,9 @@ func (l *language) sameWord(a, b token) bool {
 	case l.functionWords[a.key] != l.functionWords[b.key] && min(letters(a.key), letters(b.key)) <= shortestStem:
 		return false // "the" and "thing"
 	}
+	others := slices.AppendSeq(make([]string, 0, 8), l.stems(b.key))
 	for x := range l.stems(a.key) {
-		for y := range l.stems(b.key) {
+		for _, y := range others {
 			if l.sameStem(x, y, a.key[len(x):] != b.key[len(y):]) {
 				return true
 			}
@@ -61,8 +62,8 @@ func (l *language) sameStem(a, b string, endingsDiffer bool) bool {
 	if a == b {
 		return true
 	}
-	for i := 1; i <= min(len(a), len(b)) && a[i-1] == b[i-1]; i++ {
-		for _, change := range l.alternations {
+	for _, change := range l.alternations[len(a)-len(b)] {
+		for i := 1; i <= min(len(a), len(b)) && a[i-1] == b[i-1]; i++ {
 			tail, fromA := strings.CutPrefix(a[i:], change[0])
 			other, toB := strings.CutPrefix(b[i:], change[1])
 			if !fromA || !toB || tail != other || letters(tail) > longestTail || !fits(change, a[:i], tail) {

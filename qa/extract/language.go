@@ -19,7 +19,9 @@ type language struct {
 	functionWords, articles, negations, numbers, endings map[string]bool
 	longestEnding                                        int                 // in bytes
 	forms                                                map[string][]string // all forms of an irregular word
-	alternations                                         [][2]string         // each in both directions
+	alternations                                         map[int][][2]string // each in both directions, by the bytes that a word loses
+
+	initials func() *initialTable
 }
 
 // prepared maps a *lang.Language to its *language.
@@ -36,6 +38,7 @@ func languageOf(tag string) *language {
 
 func newLanguage(rules *lang.Language) *language {
 	l := &language{Language: rules, leadIns: parseLeadIns(rules.Replies.Prefixes), forms: map[string][]string{}}
+	l.initials = sync.OnceValue(func() *initialTable { return new(initialTable) })
 	phrases := func(texts []string) (parsed []phrase) {
 		for _, text := range texts {
 			parsed = append(parsed, parsePhrase(text, l))
@@ -71,9 +74,13 @@ func newLanguage(rules *lang.Language) *language {
 			l.numbers[form] = l.numbers[form] || l.numbers[forms[0]]
 		}
 	}
+	l.alternations = map[int][][2]string{}
 	for _, alternation := range grammar.Alternations {
 		from, to, _ := strings.Cut(key(alternation), "/")
-		l.alternations = append(l.alternations, [2]string{from, to}, [2]string{to, from})
+		for _, change := range [][2]string{{from, to}, {to, from}} {
+			lost := len(change[0]) - len(change[1])
+			l.alternations[lost] = append(l.alternations[lost], change)
+		}
 	}
 	return l
 }
@@ -101,16 +108,18 @@ func builtIn() []*language {
 	return languages
 }
 
+// languageSample is how many of its first tokens tell the language of a text.
+const languageSample = 60
+
 // likelyLanguages returns the built-in languages whose function words the texts
 // use most. If they use none, it may be any, or one with only the general rules.
 func likelyLanguages(texts ...[]token) []*language {
-	const sample = 60 // tokens of each text
 	var likely []*language
 	most := 0
 	for _, l := range builtIn() {
 		count := 0
 		for _, tokens := range texts {
-			for _, t := range tokens[:min(len(tokens), sample)] {
+			for _, t := range tokens[:min(len(tokens), languageSample)] {
 				if l.functionWords[t.key] {
 					count++
 				}

@@ -15,10 +15,11 @@ import (
 // content words, and at least two: a word in common does not make "energy crisis"
 // a way to say "energy". Otherwise the result is empty.
 func (a *aligner) added(answer string) span.Span {
-	words, asked := tokenize(answer, a.lang), a.contentWords(a.question)
+	words := tokenize(answer, a.lang)
 	if len(words) < 2 || slices.ContainsFunc(words, func(word token) bool { return isUnspaced(runes.First(word.key)) }) {
 		return span.Span{}
 	}
+	asked := a.contentWords(a.question)
 	adds := func(word token) bool { return !a.isFunctionWord(word) && !a.among(asked, word) }
 	first := slices.IndexFunc(words, adds)
 	if first < 0 {

@@ -30,8 +30,10 @@ type tokenized struct {
 	text   string
 	tokens []token
 	keys   string
-	starts []int // where each token's key starts in keys, and where the last one ends
 }
+
+// afterNumber follows the key of a number among others: "3, 5" is not "35".
+const afterNumber = " "
 
 func tokenize(text string, l *language) []token { return split(text, l).tokens }
 
@@ -40,27 +42,29 @@ func split(text string, l *language) tokenized {
 	if isUnspaced(runes.First(text)) {
 		expected = len(text)/3 + 2
 	}
-	tokens, starts, keys := make([]token, 0, expected), make([]int, 0, expected), make([]byte, 0, len(text)+8)
+	var keys strings.Builder
+	keys.Grow(len(text) + 8)
+	tokens := make([]token, 0, expected)
 	for t, ok := nextToken(text, 0); ok; t, ok = nextToken(text, t.End) {
-		start := len(keys)
-		if t.number {
-			keys = append(append(keys, numeralKey(t.Of(text), l)...), ' ') // "3, 5" is not "35"
-		} else {
-			keys = l.appendKey(keys, t.Of(text))
-		}
-		if len(keys) > start {
-			tokens, starts = append(tokens, t), append(starts, start)
+		if t.key = l.keyOf(t, text, &keys); t.key != "" {
+			tokens = append(tokens, t)
 		}
 	}
-	all := tokenized{text, tokens, string(keys), append(starts, len(keys))}
-	for i := range tokens {
-		end := all.starts[i+1]
-		if tokens[i].number {
-			end--
-		}
-		tokens[i].key = all.keys[all.starts[i]:end]
+	return tokenized{text, tokens, keys.String()}
+}
+
+// keyOf adds the key of a token of text to keys, and returns it.
+func (l *language) keyOf(t token, text string, keys *strings.Builder) string {
+	if t.number {
+		key := numeralKey(t.Of(text), l)
+		keys.WriteString(key)
+		keys.WriteString(afterNumber)
+		return key
 	}
-	return all
+	var short [64]byte
+	start := keys.Len()
+	keys.Write(l.appendKey(short[:0], t.Of(text)))
+	return keys.String()[start:]
 }
 
 // after returns the index of the first token that ends after offset.
@@ -69,13 +73,9 @@ func (t *tokenized) after(offset int) int {
 	return i
 }
 
-// withoutPossessives returns the tokens but for the "s" of "Tesla's".
-func (t *tokenized) withoutPossessives() []token {
-	possessive := func(word token) bool { return word.key == "s" && isApostrophe(runes.Last(t.text[:word.Start])) }
-	if !slices.ContainsFunc(t.tokens, possessive) {
-		return t.tokens
-	}
-	return slices.DeleteFunc(slices.Clone(t.tokens), possessive)
+// isPossessive reports whether a token of text is the "s" of "Tesla's".
+func isPossessive(t token, text string) bool {
+	return t.key == "s" && isApostrophe(runes.Last(text[:t.Start]))
 }
 
 // nextToken returns the first token at or after from, without its key.
@@ -137,22 +137,32 @@ type cursor struct {
 
 // around returns the token that offset would split, or else the empty span at offset.
 func (c *cursor) around(offset int) span.Span {
-	if from := c.last.End; from <= offset {
-		// A space ends every token but a number.
-		if space := from + strings.LastIndexByte(c.text[from:offset], ' '); space >= from && !unicode.IsDigit(runes.First(c.text[space+1:])) {
-			c.last.End = space
-		}
-		for c.last.End <= offset {
-			t, ok := nextToken(c.text, c.last.End)
-			if c.last = t.Span; !ok {
-				c.last = span.Span{Start: math.MaxInt, End: math.MaxInt}
-			}
+	for c.last.End = skipTokens(c.text, c.last.End, offset); c.last.End <= offset; {
+		t, ok := nextToken(c.text, c.last.End)
+		if c.last = t.Span; !ok {
+			c.last = span.Span{Start: math.MaxInt, End: math.MaxInt}
 		}
 	}
 	if c.last.Start < offset {
 		return c.last
 	}
 	return span.Span{Start: offset, End: offset}
+}
+
+// skipTokens takes an offset that splits no token, and returns another such, as near to a later one as is plain to see.
+func skipTokens(text string, from, to int) int {
+	if from >= to {
+		return from
+	}
+	if r := runes.First(text[to:]); isUnspaced(r) && isLetter(r) {
+		return to
+	}
+	// A space ends every token but a number.
+	space := from + strings.LastIndexByte(text[from:to], ' ')
+	if space < from || unicode.IsDigit(runes.First(text[space+1:])) && unicode.IsDigit(runes.Last(text[:space])) {
+		return from
+	}
+	return space
 }
 
 const zeroWidthSpace = '\u200B'
@@ -170,6 +180,8 @@ func isLetter(r rune) bool {
 	// The first cases are for speed: a to z, and Cyrillic.
 	return 'a' <= r|0x20 && r|0x20 <= 'z' || 0x400 <= r && r <= 0x481 || r > unicode.MaxASCII && isRarerLetter(r)
 }
+
+func isSpacedLetter(r rune) bool { return isLetter(r) && !isUnspaced(r) }
 
 func isRarerLetter(r rune) bool { return isThaiOrHan(r) || unicode.IsLetter(r) && !isApostrophe(r) }
 
