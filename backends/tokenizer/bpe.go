@@ -112,7 +112,7 @@ func (m *bpe) split(p *pass, dst []piece, word string) []piece {
 	} else {
 		dst = m.addCharacters(dst, word)
 	}
-	return dst[:first+p.merger.merge(&m.merges, dst[first:])]
+	return dst[:first+p.merger.merge(&m.merges, word, dst[first:])]
 }
 
 func (m *bpe) addCharacters(dst []piece, word string) []piece {

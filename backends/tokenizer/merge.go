@@ -19,7 +19,7 @@ type mergeTable struct {
 	shift      uint8
 
 	// ranks, if set, stands for the slots: any two tokens merge into the one that they spell, and its id is the rank.
-	ranks *vocabulary
+	ranks *rankTable
 }
 
 type mergeSlot struct {
@@ -48,9 +48,12 @@ func (t *mergeTable) set(left, right int32, m merge) {
 	*t.slot(pair) = mergeSlot{pair, m}
 }
 
-// spelled returns the merge of two tokens by ranks.
-func (t *mergeTable) spelled(left, right int32) merge {
-	if id := t.ranks.joined(view(t.ranks.spelling(left)), view(t.ranks.spelling(right))); id != none {
+// find returns the merge of two neighbours in a word.
+func (t *mergeTable) find(word string, left, right piece) merge {
+	if t.ranks == nil {
+		return t.slot(pairOf(left.id, right.id)).merge
+	}
+	if id := t.ranks.id(word[left.start:right.end]); id != none {
 		return merge{id, id}
 	}
 	return noMerge
@@ -61,25 +64,6 @@ func (t *mergeTable) spelled(left, right int32) merge {
 type merger struct {
 	links []link
 	queue []uint64 // a rank above the index of a link: the least is the next merge
-
-	recent *[1 << recentBits]mergeSlot // of a table of ranks, in which a lookup is slow
-}
-
-const recentBits = 15
-
-func (m *merger) find(t *mergeTable, left, right int32) merge {
-	pair := pairOf(left, right)
-	if t.ranks == nil {
-		return t.slot(pair).merge
-	}
-	if m.recent == nil {
-		m.recent = new([1 << recentBits]mergeSlot)
-	}
-	s := &m.recent[pair*0x9E3779B97F4A7C15>>(64-recentBits)]
-	if s.pair != pair {
-		*s = mergeSlot{pair, t.spelled(left, right)}
-	}
-	return s.merge
 }
 
 type link struct {
@@ -87,15 +71,18 @@ type link struct {
 	merge          // with the next
 }
 
-// merge joins pieces in place, and returns how many remain.
-func (m *merger) merge(table *mergeTable, pieces []piece) int {
+// merge joins the pieces of a word in place, and returns how many remain.
+func (m *merger) merge(table *mergeTable, word string, pieces []piece) int {
+	if len(pieces) <= shortWord {
+		return mergeShort(table, word, pieces)
+	}
 	n := int32(len(pieces))
 	m.links, m.queue = slices.Grow(m.links[:0], len(pieces))[:n], slices.Grow(m.queue[:0], len(pieces))
 	links := m.links
 	offer := func(i int32) {
 		links[i].merge = noMerge
 		if next := links[i].next; next < n {
-			if links[i].merge = m.find(table, pieces[i].id, pieces[next].id); links[i].id != none {
+			if links[i].merge = table.find(word, pieces[i], pieces[next]); links[i].id != none {
 				m.push(uint64(links[i].rank)<<32 | uint64(i))
 			}
 		}
@@ -127,6 +114,38 @@ func (m *merger) merge(table *mergeTable, pieces []piece) int {
 		kept++
 	}
 	return kept
+}
+
+// shortWord is the most pieces for which a search for the next merge is quicker than a heap.
+const shortWord = 32
+
+// mergeShort is [merger.merge] for such a word.
+func mergeShort(table *mergeTable, word string, pieces []piece) int {
+	var merges [shortWord]merge // of each piece with the next
+	n := len(pieces)
+	for i := range n - 1 {
+		merges[i] = table.find(word, pieces[i], pieces[i+1])
+	}
+	for ; n > 1; n-- {
+		least := uint64(math.MaxUint64)
+		for i, m := range merges[:n-1] {
+			least = min(least, uint64(m.rank)<<32|uint64(i))
+		}
+		i := int(uint32(least))
+		if merges[i].id == none {
+			break
+		}
+		pieces[i].id, pieces[i].end = merges[i].id, pieces[i+1].end
+		copy(pieces[i+1:], pieces[i+2:n])
+		copy(merges[i:], merges[i+1:n-1])
+		if i+2 < n {
+			merges[i] = table.find(word, pieces[i], pieces[i+1])
+		}
+		if i > 0 {
+			merges[i-1] = table.find(word, pieces[i-1], pieces[i])
+		}
+	}
+	return n
 }
 
 // push and pop are those of container/heap, without its allocation for each element.

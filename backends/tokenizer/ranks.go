@@ -28,7 +28,8 @@ func ReadTiktoken(file io.Reader, pattern string) (*Tokenizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &bpe{vocabulary: v, merges: mergeTable{ranks: v}, byteLevel: new(byteTokens), unknown: none}
+	ranks := newRankTable(v)
+	m := &bpe{vocabulary: v, merges: mergeTable{ranks: ranks}, byteLevel: new(byteTokens), unknown: none}
 	for b := range m.byteLevel {
 		if m.byteLevel[b] = v.id(string([]byte{byte(b)})); m.byteLevel[b] == none {
 			return nil, fmt.Errorf("there is no token for the byte %#02x", b)
@@ -37,7 +38,7 @@ func ReadTiktoken(file io.Reader, pattern string) (*Tokenizer, error) {
 	return &Tokenizer{
 		vocabulary: v,
 		unknown:    none,
-		pipeline:   rewriting(repairUTF8)(keeping(words)(wholeWords(v.id)(model(m.split).cachedStage()))),
+		pipeline:   rewriting(repairUTF8)(keeping(words)(wholeWords(ranks.id)(model(m.split).cachedStage()))),
 		pair:       template{{firstText, 0}, {secondText, 1}},
 		decoders:   []decoder{fuse, eachToken(func(text string, _, _ bool) string { return validUTF8([]byte(text)) })},
 	}, nil

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"log"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -39,6 +40,43 @@ func TestBadRanks(t *testing.T) {
 	} {
 		if _, err := ReadTiktoken(strings.NewReader(file), `.`); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// Tokens of one letter differ only in length, and the others in a single byte.
+func TestRankTableFindsWhatItsVocabularyDoes(t *testing.T) {
+	var tokens, others []string
+	for length := 2; length <= longestPacked+2; length++ {
+		tokens, others = append(tokens, strings.Repeat("\x00", length)), append(others, strings.Repeat("a", length))
+		for i := range length {
+			around := func(letter string) string { return strings.Repeat("a", i) + letter + strings.Repeat("a", length-i-1) }
+			tokens, others = append(tokens, around("b")), append(others, around("c"))
+		}
+	}
+	v, err := readRanks(strings.NewReader(ranksOf(tokens...)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	table := newRankTable(v)
+	for _, token := range slices.Concat(tokens, others, []string{"\x00", "a"}) {
+		if got, want := table.id(token), v.id(token); got != want {
+			t.Errorf("%q has the id %d, want %d", token, got, want)
+		}
+	}
+}
+
+// No token has a "z", so those only make a word long enough for the heap.
+func TestShortAndLongWordsMergeAlike(t *testing.T) {
+	tok, err := ReadTiktoken(strings.NewReader(ranksOf("ab", "aa", "bb", "aab", "ba", "abab", "aaaa", "bba")), `\S+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n := 2; n < 1<<10; n++ {
+		word := "z" + strings.NewReplacer("0", "a", "1", "b").Replace(fmt.Sprintf("%b", n)[1:])
+		short, long := tok.Encode(word).IDs, tok.Encode(strings.Repeat("z", shortWord)+word).IDs
+		if !slices.Equal(short, long[shortWord:]) {
+			t.Errorf("%q gives %v, but %v at the end of a long word", word, short, long[shortWord:])
 		}
 	}
 }
