@@ -15,7 +15,13 @@ import (
 func (*Language) Words(text string) []span.Span {
 	var found []span.Span
 	for segments := words.FromString(text); segments.Next(); {
+		if segments.Value() == " " {
+			continue // half of all segments
+		}
 		if word := strings.TrimRightFunc(segments.Value(), invisible); strings.ContainsFunc(word, alphanumeric) {
+			if found == nil {
+				found = make([]span.Span, 0, len(text)/6+1)
+			}
 			found = append(found, span.Span{Start: segments.Start(), End: segments.Start() + len(word)})
 		}
 	}

@@ -46,6 +46,8 @@ type Index struct {
 	open  sync.RWMutex // calls hold it for reading
 	store index.Index  // nil once closed
 
+	cache weightCache
+
 	writing sync.Mutex
 	recent  []changes // see [Index.gather]
 }
@@ -127,6 +129,6 @@ func (x *Index) Close() (err error) {
 	if x.lock != nil {
 		err = cmp.Or(err, x.lock.Unlock())
 	}
-	x.store, x.workers = nil, nil
+	x.store, x.workers, x.cache = nil, nil, weightCache{}
 	return err
 }

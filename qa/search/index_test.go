@@ -106,6 +106,8 @@ func TestAnyChangesRankAsAFreshCorpusDoes(t *testing.T) {
 		defer index.Close()
 		held := map[string][]string{}
 		for range rapid.IntRange(1, 10).Draw(t, "changes") {
+			_, err := index.Retrieve(t.Context(), qa.Query{Text: "a b x"}) // what this remembers must not outlast the change
+			check(t, err)
 			if id := ids.Draw(t, "id"); rapid.Bool().Draw(t, "add") {
 				held[id] = words.Draw(t, "text")
 				check(t, index.Add(t.Context(), qa.Passage{ID: id, Text: "x"}, qa.Passage{ID: id, Text: strings.Join(held[id], " ")}))
@@ -133,6 +135,17 @@ func TestAnyChangesRankAsAFreshCorpusDoes(t *testing.T) {
 			t.Fatalf("%d documents of %d: %s", index.Len(), len(held), diff)
 		}
 	})
+}
+
+func TestTheLastOfADocumentsVersionsCountsAcrossBatches(t *testing.T) {
+	filling := strings.Repeat(" ", 4<<20)
+	index := open(t, search.Options{},
+		qa.Passage{ID: "log", Text: "first" + filling}, qa.Passage{ID: "log", Text: "second"}, qa.Passage{ID: "note", Text: "second note"})
+	for range 2 { // the second time, the terms are remembered
+		if first, second := find(t, index, qa.Query{Text: "first"}), find(t, index, qa.Query{Text: "second"}); first != "" || second != "log note" || index.Len() != 2 {
+			t.Errorf("%d documents gave %q and %q", index.Len(), first, second)
+		}
+	}
 }
 
 func TestBadDocumentsAndAClosedIndexAreRefused(t *testing.T) {

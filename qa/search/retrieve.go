@@ -19,7 +19,7 @@ import (
 func (x *Index) Retrieve(ctx context.Context, q qa.Query) (hits []qa.Hit, err error) {
 	terms := bm25.Distinct(x.analyzer.terms(q.Text, map[string]string{}))
 	err = x.view(func(s snapshot) error {
-		scores, err := s.score(ctx, terms)
+		scores, err := x.score(ctx, s, terms)
 		for key, value := range q.Filter {
 			if err == nil {
 				scores, err = s.keep(ctx, scores, metaLabel(key, value))
@@ -38,30 +38,22 @@ func (x *Index) Retrieve(ctx context.Context, q qa.Query) (hits []qa.Hit, err er
 }
 
 // score returns the BM25 score of each entry, by its number in the snapshot.
-//
-// Bleve's own BM25 finds fewer answers: it takes the vocabulary's size for the
-// corpus's length, squares each term's rarity, and takes the root of its count.
-func (s snapshot) score(ctx context.Context, terms []string) ([]float32, error) {
+func (x *Index) score(ctx context.Context, s snapshot, terms []string) ([]float32, error) {
 	sum, err := s.totals()
 	if err != nil {
 		return nil, err
 	}
-	scores, mean := make([]float32, sum.Parts), float64(sum.Terms)/float64(sum.Parts)
+	scores := make([]float32, sum.Parts)
 	for _, term := range terms {
-		weight := 0.0
-		err := s.postings(ctx, wordsField, term, func(entry *index.TermFieldDoc, of int) {
-			if weight == 0 {
-				weight = bm25.Rarity(of, sum.Parts)
-			}
-			number := int(entry.ID.Value())
-			if number >= len(scores) { // deleted entries keep their numbers for a while
-				scores = append(scores, make([]float32, number+1-len(scores))...)
-			}
-			length := 1 / (entry.Norm * entry.Norm)
-			scores[number] += float32(weight * bm25.Presence(float64(entry.Freq), length/mean))
-		})
+		weights, err := x.cache.weights(ctx, s, term, sum)
 		if err != nil {
 			return nil, err
+		}
+		for _, w := range weights {
+			if number := int(w.number); number >= len(scores) { // deleted entries keep their numbers for a while
+				scores = append(scores, make([]float32, number+1-len(scores))...)
+			}
+			scores[w.number] += w.score
 		}
 	}
 	return scores, nil
@@ -80,18 +72,24 @@ func (s snapshot) keep(ctx context.Context, scores []float32, label string) ([]f
 // best returns the IDs of the n entries with the highest scores. Equals go by
 // document and part, since their numbers depend on when they were written.
 func (s snapshot) best(scores []float32, n int) ([]string, error) {
-	var top []float32 // ascending
+	var top []float32  // ascending
+	var beaten float32 // by any score that gets in
 	for _, score := range scores {
-		if score > 0 && (len(top) < n || score > top[0]) {
+		if score > beaten {
 			at, _ := slices.BinarySearch(top, score)
-			top = slices.Insert(top, at, score)
-			top = top[max(len(top)-n, 0):]
+			if top = slices.Insert(top, at, score); len(top) >= n {
+				top = top[len(top)-n:]
+				beaten = top[0]
+			}
 		}
+	}
+	if len(top) == 0 {
+		return nil, nil
 	}
 	scoreOf := map[string]float32{}
 	var ids []string
 	for number, score := range scores {
-		if score > 0 && score >= top[0] {
+		if score >= top[0] {
 			id, err := s.ExternalID(index.NewIndexInternalID(nil, uint64(number)))
 			if err != nil {
 				return nil, err

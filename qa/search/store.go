@@ -134,16 +134,20 @@ type termsField struct {
 	counts index.TokenFrequencies
 }
 
+// Analyze lets the terms that occur equally often share their count, which bleve only reads.
 func (f *termsField) Analyze() {
-	f.counts = make(index.TokenFrequencies, len(f.terms))
-	spare := make([]index.TokenFreq, len(f.terms))
-	for i, term := range f.terms {
-		count := f.counts[term]
-		if count == nil {
-			count = &spare[i]
-			f.counts[term] = count
+	f.counts = make(index.TokenFrequencies, len(f.terms)*3/4)
+	var shared []*index.TokenFreq // for once, twice, ...
+	for _, term := range f.terms {
+		before := 0
+		if count := f.counts[term]; count != nil {
+			before = count.Frequency()
 		}
-		count.SetFrequency(count.Frequency() + 1)
+		if before == len(shared) {
+			shared = append(shared, new(index.TokenFreq))
+			shared[before].SetFrequency(before + 1)
+		}
+		f.counts[term] = shared[before]
 	}
 }
 

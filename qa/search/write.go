@@ -1,15 +1,19 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"iter"
 	"maps"
+	"runtime"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	index "github.com/blevesearch/bleve_index_api"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/spanqa/spanqa/qa"
 )
@@ -60,35 +64,65 @@ type edit struct {
 // changes are the entries that are written at once, by ID. A nil one is deleted.
 type changes map[string]*entry
 
-// write carries out edits in batches of bounded size.
+// write carries out edits in batches of bounded size. It analyzes each while the one before it is stored.
 func (x *Index) write(ctx context.Context, edits iter.Seq[edit]) error {
-	const batchBytes, editBytes = 4 << 20, 200 // the latter is what an edit takes besides its text
-	batch, filled := map[string]edit{}, 0
-	for e := range edits {
-		if err := ctx.Err(); err != nil {
+	var storing errgroup.Group
+	for batch := range batches(ctx, edits) {
+		entries := x.analyzeAll(batch)
+		if err := storing.Wait(); err != nil {
 			return err
 		}
-		if batch[e.id], filled = e, filled+len(e.text)+editBytes; filled >= batchBytes {
-			if err := x.apply(maps.Values(batch)); err != nil {
-				return err
-			}
-			batch, filled = map[string]edit{}, 0
-		}
+		storing.Go(func() error { return x.apply(batch, entries) })
 	}
-	if len(batch) == 0 {
-		return ctx.Err()
-	}
-	return x.apply(maps.Values(batch))
+	return cmp.Or(storing.Wait(), ctx.Err())
 }
 
-// apply makes edits of different documents, all or none.
-func (x *Index) apply(edits iter.Seq[edit]) error {
-	batch, stems := changes{}, map[string]string{}
-	for e := range edits {
-		if e.record != nil {
-			x.analyze(e, batch, stems)
+// batches yields the last edit of each document among a few megabytes of them, until ctx is done.
+func batches(ctx context.Context, edits iter.Seq[edit]) iter.Seq[[]edit] {
+	const batchBytes, editBytes = 4 << 20, 200 // the latter is what an edit takes besides its text
+	return func(yield func([]edit) bool) {
+		batch, filled := map[string]edit{}, 0
+		for e := range edits {
+			if ctx.Err() != nil {
+				return
+			}
+			if batch[e.id], filled = e, filled+len(e.text)+editBytes; filled >= batchBytes {
+				if !yield(slices.Collect(maps.Values(batch))) {
+					return
+				}
+				batch, filled = map[string]edit{}, 0
+			}
+		}
+		if len(batch) > 0 {
+			yield(slices.Collect(maps.Values(batch)))
 		}
 	}
+}
+
+// analyzeAll shares edits among the cores, and returns their entries.
+func (x *Index) analyzeAll(edits []edit) changes {
+	shares := make([]changes, min(runtime.GOMAXPROCS(0), len(edits)))
+	var workers sync.WaitGroup
+	for w := range shares {
+		shares[w] = changes{}
+		workers.Go(func() {
+			stems := map[string]string{}
+			for i := w; i < len(edits); i += len(shares) {
+				if edits[i].record != nil {
+					x.analyze(edits[i], shares[w], stems)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	for _, share := range shares[1:] {
+		maps.Copy(shares[0], share)
+	}
+	return shares[0]
+}
+
+// apply makes edits of different documents, all or none. The batch holds their entries.
+func (x *Index) apply(edits []edit, batch changes) error {
 	x.writing.Lock()
 	defer x.writing.Unlock()
 	return x.view(func(s snapshot) error {
@@ -96,7 +130,7 @@ func (x *Index) apply(edits iter.Seq[edit]) error {
 		if err != nil {
 			return err
 		}
-		for e := range edits {
+		for _, e := range edits {
 			old, err := s.record(e.id)
 			if err != nil {
 				return err
