@@ -154,7 +154,7 @@ func (o Options) distinct(documents iter.Seq2[example.Example, error], counts *C
 				yield(Passage{}, err)
 				return
 			}
-			if e.Kind() != example.KindDocument && textOf(e) == last {
+			if textOf(e) == last && isQuestion(e) {
 				continue // the next question on one context
 			}
 			last = textOf(e)
@@ -187,6 +187,11 @@ func (c *Counts) drop(reason Reason, n int) {
 
 // idOf begins with a letter, lest a spreadsheet take it for a number.
 func idOf(text string) string { return fmt.Sprintf("p%.8x", sha256.Sum256([]byte(text))) }
+
+// isQuestion is also true of one that was read as a document, and so has its question in a column.
+func isQuestion(e example.Example) bool {
+	return e.Kind() != example.KindDocument || e.About().Column("question") != ""
+}
 
 func textOf(e example.Example) string {
 	switch e := e.(type) {

@@ -134,6 +134,22 @@ func TestNearDuplicatesAndTheTestSet(t *testing.T) {
 	}
 }
 
+func TestQuestionsOnOneContextAreOneDocument(t *testing.T) {
+	var rows []example.Example
+	for i, e := range documents(text(prose(1, 12)), text(prose(1, 12)), text(prose(2, 12))) {
+		rows = append(rows, example.WithMeta(e, map[string]string{"question": fmt.Sprint("Why ", i)}))
+	}
+	var counts Counts
+	for _, err := range From(batch.Each(rows), Options{}, &counts) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(Counts{Documents: 2, Kept: 2, Dropped: map[Reason]int{}}, counts); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestMemoryKeepsItsAccuracyAsItGrows(t *testing.T) {
 	var m memory
 	runs := func(from, n uint64) (w wording) {
