@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/qa/lang"
 )
 
@@ -38,7 +39,13 @@ func (p *parser) abstention(answer string, short bool) error {
 		return nil
 	}
 	words := tokenize(sentences[0].Of(answer), p.lang)
-	says := func(parts phrase) bool { return (short || len(parts) > 1) && parts.matches(words) }
+	var initials letterSet
+	for _, word := range words {
+		initials.add(word.key)
+	}
+	says := func(s saying) bool {
+		return s.initials&^initials == 0 && (short || len(s.phrase) > 1) && s.matches(words)
+	}
 	switch {
 	case slices.ContainsFunc(p.NoAnswer, func(text string) bool { return parsePhrase(text, p.lang).matches(words) }),
 		slices.ContainsFunc(p.known, func(l *language) bool { return slices.ContainsFunc(l.noAnswer, says) }):
@@ -47,6 +54,31 @@ func (p *parser) abstention(answer string, short bool) error {
 		return ErrRefused
 	}
 	return nil
+}
+
+// A saying is a phrase with the first letters of its words. A text that lacks one needs no closer look.
+type saying struct {
+	phrase
+	initials letterSet
+}
+
+// A letterSet has a bit for each letter in it, which some letters share.
+type letterSet uint64
+
+// add adds the first letter of a key.
+func (s *letterSet) add(key string) { *s |= 1 << (runes.First(key) % 64) }
+
+func parseSayings(texts []string, l *language) []saying {
+	sayings := make([]saying, len(texts))
+	for i, text := range texts {
+		sayings[i].phrase = parsePhrase(text, l)
+		for _, part := range sayings[i].phrase {
+			if part != gap {
+				sayings[i].initials.add(part)
+			}
+		}
+	}
+	return sayings
 }
 
 // A phrase is the keys of some tokens, each with its star if it had one, and gaps. See [lang.Replies].

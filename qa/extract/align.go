@@ -66,7 +66,9 @@ func (a *aligner) scan(initial rune) *scan {
 	if a.stops == nil || a.initial != initial {
 		a.initial, a.stops = initial, a.lang.stops(a.context, initial)
 	}
-	return &scan{text: a.context, lang: a.lang, stops: a.stops}
+	s := &scan{text: a.context, lang: a.lang, stops: a.stops}
+	s.keys.Grow(16 * min(len(a.stops), 64))
+	return s
 }
 
 // inAny reports whether something holds in the context's language, or in one that it may be.

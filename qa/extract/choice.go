@@ -219,7 +219,7 @@ func (c chooser) standsApart(line string, words []token) bool {
 		return !c.isWord(label) || unicode.IsUpper(runes.First(label.Of(line))) || strings.HasPrefix(between, ".")
 	}
 	return slices.ContainsFunc(c.known, func(l *language) bool {
-		return slices.ContainsFunc(l.verdicts, func(verdict phrase) bool { return opensWith(words[1:], verdict) })
+		return slices.ContainsFunc(l.verdicts, func(verdict saying) bool { return opensWith(words[1:], verdict.phrase) })
 	})
 }
 

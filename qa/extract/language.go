@@ -13,7 +13,7 @@ type language struct {
 	*lang.Language
 
 	leadIns                      []leadIn
-	noAnswer, refusals, verdicts []phrase
+	noAnswer, refusals, verdicts []saying
 	scales                       map[string]int // by each form, in lower case
 
 	functionWords, articles, negations, numbers, endings map[string]bool
@@ -39,13 +39,8 @@ func languageOf(tag string) *language {
 func newLanguage(rules *lang.Language) *language {
 	l := &language{Language: rules, leadIns: parseLeadIns(rules.Replies.Prefixes), forms: map[string][]string{}}
 	l.initials = sync.OnceValue(func() *initialTable { return new(initialTable) })
-	phrases := func(texts []string) (parsed []phrase) {
-		for _, text := range texts {
-			parsed = append(parsed, parsePhrase(text, l))
-		}
-		return parsed
-	}
-	l.noAnswer, l.refusals, l.verdicts = phrases(rules.Replies.NoAnswer), phrases(rules.Replies.Refusals), phrases(rules.Replies.Verdicts)
+	replies := rules.Replies
+	l.noAnswer, l.refusals, l.verdicts = parseSayings(replies.NoAnswer, l), parseSayings(replies.Refusals, l), parseSayings(replies.Verdicts, l)
 
 	key := func(word string) string { return string(l.appendKey(nil, word)) }
 	set := func(words []string) map[string]bool {
