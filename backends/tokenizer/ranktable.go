@@ -12,7 +12,7 @@ type rankTable struct {
 	vocabulary *vocabulary    // for the long tokens
 	pairs      [1 << 16]int32 // the id plus one of each token of two bytes
 	slots      []packedToken  // the others, by open addressing; zero in a free slot
-	filter     []uint64       // has the filterBits of each of those, and fits in the processor's cache
+	filter     []uint64       // has the filterBits of those and of the long ones, and fits in the processor's cache
 	seeds      [2]uint64
 	shift      uint8 // from a hash to a slot
 }
@@ -26,7 +26,7 @@ const (
 	slotsPerFilter = 8 // that share a word of the filter
 )
 
-// pack reads both ends of a token, which may overlap. With the length, they tell it from any other.
+// pack reads both ends of a token, which may overlap. With the length, they tell a short one from any other.
 func pack(token string) packedToken {
 	b, n := []byte(token), len(token)
 	p := packedToken{tail: uint64(n) << idBits}
@@ -47,14 +47,15 @@ func newRankTable(v *vocabulary) *rankTable {
 	t := &rankTable{vocabulary: v, slots: make([]packedToken, 1<<size), filter: make([]uint64, 1<<size/slotsPerFilter)}
 	t.seeds, t.shift = [2]uint64{rand.Uint64(), rand.Uint64()}, uint8(64-size)
 	for id := range int32(v.size()) {
-		switch token := view(v.spelling(id)); {
-		case len(token) == 2:
+		token := view(v.spelling(id))
+		if len(token) == 2 {
 			t.pairs[int(token[0])<<8|int(token[1])] = id + 1
-		case token != "" && len(token) <= longestPacked:
+		} else if token != "" {
 			p := pack(token)
 			h := t.hash(p)
-			t.filter[h>>t.shift/slotsPerFilter] |= filterBits(h)
-			*t.slot(h, p) = packedToken{p.head, p.tail | uint64(id)}
+			if t.filter[h>>t.shift/slotsPerFilter] |= filterBits(h); len(token) <= longestPacked {
+				*t.slot(h, p) = packedToken{p.head, p.tail | uint64(id)}
+			}
 		}
 	}
 	return t
@@ -81,14 +82,16 @@ func (t *rankTable) id(token string) int32 {
 	if len(token) == 2 {
 		return t.pairs[int(token[0])<<8|int(token[1])] - 1
 	}
+	p := pack(token)
+	h := t.hash(p)
+	if filterBits(h)&^t.filter[h>>t.shift/slotsPerFilter] != 0 {
+		return none
+	}
 	if len(token) > longestPacked {
 		return t.vocabulary.id(token)
 	}
-	p := pack(token)
-	if h := t.hash(p); filterBits(h)&^t.filter[h>>t.shift/slotsPerFilter] == 0 {
-		if s := t.slot(h, p); s.tail != 0 {
-			return int32(s.tail % (1 << idBits))
-		}
+	if s := t.slot(h, p); s.tail != 0 {
+		return int32(s.tail % (1 << idBits))
 	}
 	return none
 }
