@@ -50,7 +50,8 @@ func reply(prompt string) string {
 	passage, rest, _ := strings.Cut(passage, "\n")
 	switch at := strings.LastIndex(prompt, asking); {
 	case strings.HasPrefix(prompt, "Translate"):
-		return translate(prompt[strings.Index(prompt, "{"):])
+		_, members, _ := strings.Cut(prompt, "{")
+		return translate("{" + members)
 	case at >= 0:
 		cue, _, _ := strings.Cut(prompt[at+len(asking):], "?\n")
 		return follow(prompt[:at], cue)

@@ -40,9 +40,9 @@ const orderVariable = "SURVEY_ORDER"
 func (o order) give() (c cost) {
 	child := exec.Command(must(os.Executable()))
 	child.Dir, child.Stderr = must(os.MkdirTemp("", "survey")), os.Stderr
-	defer os.RemoveAll(child.Dir)
 	child.Env = append(os.Environ(), orderVariable+"="+string(must(json.Marshal(o))))
 	output, err := child.Output()
+	check(os.RemoveAll(child.Dir))
 	if err != nil {
 		log.Fatalf("%s%s %s at size %d: %v", o.File, o.Feature, o.Way, o.N, err)
 	}
