@@ -109,8 +109,7 @@ func denies(text, other, tag string) bool {
 // if it is shorter, and the answer repeats the question or runs on: "Holm" is no
 // better than "Ingrid Holm", but "1874" is better than "was built in 1874".
 func better(read, written example.Answer, question, tag string) bool {
-	const mostWords = 8
 	readRepeats, readWords := extract.SharedWords(read.Text, question, tag)
 	repeats, words := extract.SharedWords(written.Text, question, tag)
-	return readRepeats < readWords && readWords < words && (readRepeats < repeats || words > mostWords)
+	return readRepeats < readWords && readWords < words && (readRepeats < repeats || runsOn(written.Text))
 }

@@ -105,6 +105,16 @@ func TestAnAnswerThatIsNoSpan(t *testing.T) {
 	})
 }
 
+func TestAnAnswerThatRunsOn(t *testing.T) {
+	const long = "because the herring had left the bay, and most of the young people had gone with them"
+	const text = "The cannery closed in 1958 " + long + ". Its chimney still stands."
+	checkFilters(t, "en", text, nil, []filterCase{
+		{"Why did the cannery close?", long, long, "too_long"},
+		{"What brought the cannery to its end?", long, "the herring had left the bay", "the herring had left the bay"},
+	})
+	checkFilters(t, "en", text, []annotate.Reason{annotate.TooLong}, []filterCase{{"Why did the cannery close?", long, long, long}})
+}
+
 func TestFiltersInUkrainian(t *testing.T) {
 	checkFilters(t, "uk", train, nil, []filterCase{
 		{"Куди прибуває потяг?", "Львів", "Львова", "Львова"},

@@ -207,6 +207,9 @@ func (r *run) work(ctx context.Context, reply Reply) (*outcome, error) {
 	if err := r.roundTrip(ctx, o); err != nil {
 		return nil, err
 	}
+	if r.Filters.runs(TooLong, recipe.Task) {
+		dropRunOns(o.pairs)
+	}
 	if r.Filters.runs(Duplicate, recipe.Task) {
 		dropRewordings(o.pairs, lang.Get(o.lang))
 	}

@@ -52,6 +52,13 @@ func TestShorten(t *testing.T) {
 	}
 }
 
+func TestShortenLeavesANameWhole(t *testing.T) {
+	const name = "the Port of Brod Lind School of Pilots"
+	if got := extract.Shorten(span.Span{End: len(name)}, name, "Which school trains pilots?", "en").Of(name); got != name {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnAnswerInAngleBrackets(t *testing.T) {
 	if at, err := (extract.Parser{}).Span("<Norrvik>", harbour, ""); err != nil || at.Text != "Norrvik" {
 		t.Errorf("got %q, %v", at.Text, err)

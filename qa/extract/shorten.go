@@ -3,7 +3,9 @@ package extract
 import (
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/spanqa/spanqa/internal/runes"
 	"github.com/spanqa/spanqa/qa/span"
 )
 
@@ -38,10 +40,17 @@ func (a *aligner) withoutEchoes(answer string) span.Span {
 	if len(a.contentWords(answer[added.End:])) < shortestEcho || len(a.contentWords(added.Of(answer))) > longestTerm {
 		added.End = whole.End
 	}
-	if rest := added.Of(answer); strings.Count(rest, "(") != strings.Count(rest, ")") {
+	if rest := added.Of(answer); strings.Count(rest, "(") != strings.Count(rest, ")") || partsName(answer, added.End) {
 		return whole
 	}
 	return added
+}
+
+// partsName reports whether an offset is at the space between two capitalised words.
+func partsName(text string, offset int) bool {
+	before := text[strings.LastIndexByte(text[:offset], ' ')+1 : offset]
+	after, spaced := strings.CutPrefix(text[offset:], " ")
+	return spaced && unicode.IsUpper(runes.First(before)) && unicode.IsUpper(runes.First(after))
 }
 
 // name returns what follows words such as "known as", if the question asks for a name, and else all of answer.

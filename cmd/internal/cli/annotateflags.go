@@ -57,7 +57,7 @@ func (f writingFlags) apply(ctx context.Context, o *annotate.Options, llm qa.LLM
 
 // filterFlags say which pairs are kept.
 type filterFlags struct {
-	NoFilter []string `group:"Filters" placeholder:"NAME" help:"Turn off not_span, duplicate, wrong_language, off_topic, given_away, needs_text or round_trip."`
+	NoFilter []string `group:"Filters" placeholder:"NAME" help:"Turn off not_span, duplicate, wrong_language, off_topic, given_away, needs_text, round_trip or too_long."`
 	Reader   string   `group:"Filters" xor:"reader" placeholder:"M" help:"The model for the round trip, such as hf:deepset/roberta-base-squad2. The default is --model."`
 	UALLM    bool     `group:"Filters" xor:"reader" help:"As a baseline, do only what the UA-LLM paper did: keep a pair if its answer is in the passage as written."`
 }
