@@ -20,7 +20,7 @@ func TestRealTinyStudentLearnsFromItsTeacher(t *testing.T) {
 	base.Config["vocab_size"], base.Config["architectures"] = 4+len(colours), []string{"BertForMaskedLM"}
 	base.Tensors = map[string]encodertest.Tensor{"bert.embeddings.LayerNorm.bias": encodertest.Zeros(32)}
 	dir, o := t.TempDir(), options(t)
-	o.Train = train.Options{Base: base.Write(t), Python: realtest.Env(t, "SPANQA_PYTHON"), Settings: train.Settings{Rate: 5e-3}}
+	o.Train = train.Options{Base: base.Write(t), Python: realtest.Env(t, "SPANQA_PYTHON"), Settings: train.Settings{Epochs: 3, Rate: 5e-3}}
 	// They share a title, since a student that knows only colours cannot tell another document's question.
 	var documents []example.Document
 	for e, err := range boats(200) {

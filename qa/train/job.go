@@ -190,7 +190,7 @@ func (j *job) train(ctx context.Context, stage int) error {
 }
 
 func (j *job) order(stage int) order {
-	o := j.newOrder()
+	o := j.newOrder(j.report.Stages[stage].Rows)
 	o.Folder, o.Rows = j.stageDir(stage), j.stageDir(stage)+".jsonl"
 	if j.report.HeldOut.Rows > 0 {
 		o.HeldOut = j.heldOutPath()

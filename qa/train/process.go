@@ -43,14 +43,14 @@ type order struct {
 	CPUHasBF16       bool           `json:"cpu_has_bf16"`
 }
 
-func (t *Trainer) newOrder() order {
+func (t *Trainer) newOrder(rows int) order {
 	s := t.options.Settings
 	o := order{
 		Task: t.options.Task, Base: t.base.dir, BaseName: t.base.name,
 		FreezeEmbeddings: s.FreezeEmbeddings, Patience: *s.Patience, Checkpoints: *s.Checkpoints,
 		SaveSeconds: cmp.Or(t.options.SaveEvery, 10*time.Minute).Seconds(), CPUHasBF16: cpu.X86.HasAVX512BF16,
 		Arguments: map[string]any{
-			"num_train_epochs": s.Epochs, "gradient_accumulation_steps": s.Accumulate,
+			"num_train_epochs": s.epochsOver(rows), "gradient_accumulation_steps": s.Accumulate,
 			"seed":                        uint32(s.Seed), // NumPy takes no more
 			"per_device_train_batch_size": s.BatchSize, "per_device_eval_batch_size": s.BatchSize,
 			"learning_rate": s.Rate, "warmup_steps": *s.Warmup, "weight_decay": *s.WeightDecay,

@@ -33,7 +33,7 @@ func tinyOptions(t *testing.T, task Task) Options {
 	base := encodertest.Keywords(words...)
 	base.Config["vocab_size"], base.Config["architectures"] = 4+len(words), []string{"BertForMaskedLM"}
 	base.Tensors = map[string]encodertest.Tensor{"bert.embeddings.LayerNorm.beta": encodertest.Zeros(32)} // as the first BERTs name it
-	return Options{Task: task, Base: base.Write(t), Python: realtest.Env(t, "SPANQA_PYTHON"), Settings: Settings{Rate: 5e-3}}
+	return Options{Task: task, Base: base.Write(t), Python: realtest.Env(t, "SPANQA_PYTHON"), Settings: Settings{Epochs: 3, Rate: 5e-3}}
 }
 
 func openTrained(t *testing.T, dir string) *encoder.Model {

@@ -35,7 +35,8 @@ func (t Task) forEncoder() bool { return t == Span || t == Choice }
 
 // Settings decide how a model learns. What is zero or nil comes from the preset.
 type Settings struct {
-	Epochs     int     `json:"epochs"`
+	// Epochs, for [Span], is by default 3, or for a small set as many as go through 5,000 rows, up to 20.
+	Epochs     int     `json:"epochs,omitempty"`
 	BatchSize  int     `json:"batch"`      // rows at once, in each process
 	Accumulate int     `json:"accumulate"` // batches to a step
 	Rate       float64 `json:"rate"`       // AdamW's highest learning rate
@@ -96,7 +97,7 @@ type preset struct {
 
 // A task's own name stands for its default preset.
 var presets = map[string]preset{
-	"span":   {Span, Settings{Epochs: 3, BatchSize: 12, Rate: 5e-5, Warmup: new(0.1)}},
+	"span":   {Span, Settings{BatchSize: 12, Rate: 5e-5, Warmup: new(0.1)}},
 	"choice": {Choice, Settings{Epochs: 10, BatchSize: 8, Rate: 3e-5, Warmup: new(0.05), HoldOut: new(0.1), Patience: new(2)}},
 	"instruct": {Instruct, Settings{
 		Epochs: 1, BatchSize: 4, Accumulate: 2, Rate: 2e-4, Schedule: "cosine", Warmup: new(0.05), MaxTokens: 2048,
@@ -170,6 +171,13 @@ func (s Settings) over(p Settings) Settings {
 		}
 	}
 	return s
+}
+
+// epochsOver returns how often to go through so many rows. An encoder needs some
+// 400 steps to learn spans at all, and with fewer its score is mostly its seed's.
+func (s Settings) epochsOver(rows int) int {
+	const usual, most, fewestRows = 3, 20, 5000
+	return cmp.Or(s.Epochs, min(max(usual, (fewestRows+rows-1)/rows), most))
 }
 
 // fill returns a copy of the first value that is set, or zero.

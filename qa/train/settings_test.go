@@ -22,7 +22,7 @@ func TestOwnSettingsOverrideThePreset(t *testing.T) {
 		t.Errorf("without the prompt's loss: got %+v, %v", s, err)
 	}
 	for name := range presets {
-		if _, s, err := (Options{Preset: name}).choose(); err != nil || s.Epochs*s.BatchSize == 0 || s.Rate == 0 {
+		if _, s, err := (Options{Preset: name}).choose(); err != nil || s.BatchSize == 0 || s.Rate == 0 {
 			t.Errorf("%s: got %+v, %v", name, s, err)
 		}
 	}
@@ -43,6 +43,20 @@ func TestBadOptionsAreNamed(t *testing.T) {
 	} {
 		if _, err := New(t.Context(), options); !errors.Is(err, ErrOptions) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestASmallSetOfSpansGetsMoreEpochs(t *testing.T) {
+	for _, c := range []struct {
+		options    Options
+		rows, want int
+	}{
+		{Options{}, 90_000, 3}, {Options{}, 800, 7}, {Options{}, 10, 20},
+		{Options{Settings: Settings{Epochs: 1}}, 800, 1}, {Options{Preset: "ua-llm"}, 800, 3},
+	} {
+		if _, s, err := c.options.choose(); err != nil || s.epochsOver(c.rows) != c.want {
+			t.Errorf("%+v: got %d epochs, %v", c, s.epochsOver(c.rows), err)
 		}
 	}
 }

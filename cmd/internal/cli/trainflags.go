@@ -11,7 +11,7 @@ type trainFlags struct {
 	Base   string `required:"" placeholder:"M" help:"The model to start from: hf:OWNER/NAME, or a folder."`
 	Preset string `group:"Training" placeholder:"NAME" help:"A study's settings: ua-llm, german-quiz, german-instruct, swedish-text, lithuanian-7b, lithuanian-13b or lithuanian-instruct. The flags below override them."`
 
-	Epochs           int      `group:"Training" placeholder:"N" help:"How often to go through the examples."`
+	Epochs           int      `group:"Training" placeholder:"N" help:"How often to go through the examples. The default for span is 3, and more for a small set."`
 	BatchSize        int      `group:"Training" placeholder:"N" help:"Rows at once, in each process."`
 	Accumulate       int      `group:"Training" placeholder:"N" help:"Batches to a step."`
 	Rate             float64  `group:"Training" placeholder:"R" help:"The highest learning rate."`
