@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spanqa/spanqa/internal/english"
+	"github.com/spanqa/spanqa/qa/lang"
 )
 
 // englishOnly are the common checkpoints that know no other language. A model's
@@ -16,7 +17,7 @@ var englishOnly = []string{
 }
 
 // CheckLanguage returns an error if the model is known to read only English, as [English] does, and the
-// tag names another language. Without a tag, the question must seem English with one of the first passages.
+// tag names another language. If it names none, the question or each of the first passages must plainly be in another.
 func (b *Base) CheckLanguage(tag, question string, passages ...string) error {
 	const enough = 5 // passages to judge by
 	repository, _, _ := strings.Cut(strings.ToLower(b.name), "@")
@@ -24,7 +25,7 @@ func (b *Base) CheckLanguage(tag, question string, passages ...string) error {
 	switch {
 	case !slices.Contains(englishOnly, repository), len(passages) == 0, slices.ContainsFunc(passages[:min(len(passages), enough)], suits):
 		return nil
-	case tag != "":
+	case lang.Get(tag).Tag != "":
 		return fmt.Errorf("%s reads only English, not %q: use %s", b.name, tag, Multilingual)
 	}
 	return fmt.Errorf(`the text does not seem English, which is all that %s reads: use %s, or give the language "en" if it is`, b.name, Multilingual)

@@ -213,6 +213,9 @@ func TestCheckLanguage(t *testing.T) {
 		{"", "Wo ist der Schlüssel?", []string{"Der Schlüssel liegt in der Schublade."}, true},
 		{"", "How is it spelled?", []string{"The name of the town has many forms: " + strings.Repeat("то Львів чи ", 20)}, false},
 		{"", "Where is the key?", []string{"Der Schlüssel liegt über der Tür, schön versteckt hinter der grünen Lampe."}, true},
+		{"", "refund deadline", []string{"Items ship via courier, usually arriving next day."}, false},
+		{"und", "Where is the key?", []string{english}, false},
+		{"English", "Where is the key?", []string{english}, false},
 		{"de", "Where is the key?", []string{english}, true},
 		{"en", "Wann muss der Urlaub beantragt werden?", []string{german}, false},
 	} {

@@ -12,11 +12,11 @@ import (
 	"github.com/spanqa/spanqa/qa/lang"
 )
 
-// Is goes by the language tag, or without one by the texts. Of those it wants a sign of English,
+// Is goes by the language that the tag names, or else by the texts. Of those it wants a sign of English,
 // and none of another language: an English model reads the rest badly, and in silence.
 func Is(tag string, texts ...string) bool {
-	if tag != "" {
-		return lang.Get(tag).Tag == "en"
+	if named := lang.Get(tag).Tag; named != "" {
+		return named == "en"
 	}
 	samples := make([]sample, len(texts))
 	for i, text := range texts {
@@ -26,13 +26,6 @@ func Is(tag string, texts ...string) bool {
 		return false
 	}
 	return slices.ContainsFunc(samples, sample.english) || !slices.ContainsFunc(samples, sample.doubtful)
-}
-
-// MayBe is [Is] with the benefit of the doubt for an English question about a passage that mostly
-// quotes other languages. It is for refusing a question, where Is chooses a model.
-func MayBe(tag, question, passage string) bool {
-	return Is(tag, question, passage) ||
-		tag == "" && sampleOf(question).count(among(questionWords)) > 0 && sampleOf(passage).count(among(englishWords)) > 0
 }
 
 // Letter statistics often misjudge a sentence or two, so frequent words come first.
