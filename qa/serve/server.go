@@ -2,8 +2,8 @@
 // description, health and Prometheus endpoints, and a page to compare models on.
 //
 // Without a token it serves only this machine, and on Linux only its own user.
-// Pages of other sites cannot call it
-// either way, and a request can use only the models that it was given.
+// Pages of other sites cannot call it either way, and a request can use only the
+// models that it was given.
 package serve
 
 import (
