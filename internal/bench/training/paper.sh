@@ -9,7 +9,6 @@ set -euo pipefail
 data=$1 out=$2 teacher=$3
 mkdir -p "$out"
 python3 "$(dirname "$0")/split.py" "$data" "$out"
-spanqa data sample "$out/unseen.json" "$out/test.json" --count 1000
 
 spanqa annotate "$out/seen.json" --model "$teacher" --lang en --out "$out/ours" \
 	--sample 200 --max-passage 200 --decoding aligned --thinking none
@@ -19,17 +18,19 @@ kept=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["kept"])' <"$out
 for seed in 1 2 3; do
 	spanqa data sample "$out/seen.json" "$out/human-$seed.json" --count "$kept" --seed "$seed"
 	for condition in paper ours human both; do
+		epochs=4
 		case $condition in
 		paper | ours) sets=("$out/$condition/pairs.json") ;;
 		human) sets=("$out/human-$seed.json") ;;
-		both) sets=("$out/ours/pairs.json" "$out/human-$seed.json") ;;
+		both) sets=("$out/ours/pairs.json" "$out/human-$seed.json") epochs=2 ;; # as many steps as the others
 		esac
 		student="$out/students/$condition-$seed"
 		spanqa train "${sets[@]}" --base hf:distilbert/distilbert-base-uncased --out "$student" \
-			--epochs 2 --batch-size 8 --rate 1e-4 --seed "$seed"
-		spanqa eval "$out/test.json" --model "$student" --always-answer --out "$out/scores/$condition-$seed"
+			--epochs $epochs --batch-size 8 --rate 1e-4 --freeze-embeddings --seed "$seed"
+		spanqa eval "$out/unseen.json" --model "$student" --always-answer --out "$out/scores/$condition-$seed"
 	done
 done
 
+spanqa data sample "$out/unseen.json" "$out/test.json" --count 1000
 spanqa data sample "$out/test.json" "$out/teacher-test.json" --count 50
 spanqa eval "$out/teacher-test.json" --model "$teacher" --thinking none --always-answer --out "$out/scores/teacher"
