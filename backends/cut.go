@@ -108,7 +108,9 @@ func (c *cutter) flush() string {
 		c.reasoning, c.unfinished = reasoning, !closed
 		return ""
 	}
-	return c.held.String()
+	text := c.held.String()
+	end, _ := firstStop(text, c.stops) // what never became a tag has not been searched
+	return text[:end]
 }
 
 // skipReasoning drops a leading block of reasoning and the space after it. It

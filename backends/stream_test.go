@@ -58,6 +58,7 @@ func (d inPieces) Stream(ctx context.Context, req backends.Request, emit func(st
 func FuzzStreamGivesTheWholeReplysText(f *testing.F) {
 	f.Add("xabcd", "abc", "b", uint8(0))
 	f.Add("xabcd", "bc", "abc", uint8(1))
+	f.Add(" <th", "h", " ", uint8(0))
 	f.Add(" <think>стоп</think>\n Київ стоп", "стоп", "\n\n", uint8(2))
 	f.Fuzz(func(t *testing.T, text, stop1, stop2 string, size uint8) {
 		text = strings.ToValidUTF8(text, "")
