@@ -15,7 +15,7 @@ var floors = [][]string{
 	{"datasets/example", "qa/lang", "qa/span", "internal"},
 	{"prompt", "metrics", "datasets", "qa/extract", "internal/grammar", "internal/chatparts"},
 	{"backends", "internal/llamaserver", "internal/llamatest", "internal/encodertest"},
-	{"qa"},
+	{"qa", "internal/calibfile"},
 	{"annotate", "qa/eval", "qa/train", "qa/serve", "qa/search", "backends/langchain"},
 	{"annotate/distill", "qa/models"},
 	{"cmd", "examples", "internal/bench"},
@@ -82,6 +82,14 @@ func TestAProgramPaysOnlyForWhatItImports(t *testing.T) {
 			if !standard && !client && !slices.ContainsFunc(allowed, func(folder string) bool { return within(dependency, folder) }) {
 				t.Errorf("%s links %s", path, dependency)
 			}
+		}
+	}
+}
+
+func TestOnlyModelsLinksEveryDriver(t *testing.T) {
+	for path, linked := range goList(t, "Deps") {
+		if floorOf(path) < len(floors)-1 && slices.Contains(linked, module+"qa/models") {
+			t.Errorf("%s links qa/models", path)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/calibrate"
+	"github.com/spanqa/spanqa/qa/models"
 	"github.com/spanqa/spanqa/qa/span"
 )
 
@@ -88,6 +89,13 @@ func TestTheThresholdIsInForceInTheFolder(t *testing.T) {
 		if got := must(reader.Answer(t.Context(), qa.About(o.Test[i].Question, o.Test[i].Context))); got.Status != want {
 			t.Errorf("%q: got %+v", o.Test[i].Context, got)
 		}
+	}
+
+	asked := must(models.OpenReader(t.Context(), moved, models.Options{})) // as the command does
+	defer asked.Close()
+	home := must(asked.CalibrationHome(t.Context(), models.Corpus{}))
+	if found := must(calibrate.Load(home.Path, home.Reader)); found.Threshold != report.Threshold.Threshold {
+		t.Errorf("the command finds %+v", found)
 	}
 
 	o.Target = 0.99

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/spanqa/spanqa/backends/encoder"
 	"github.com/spanqa/spanqa/datasets/example"
 	"github.com/spanqa/spanqa/prompt"
 	"github.com/spanqa/spanqa/qa"
@@ -15,16 +14,20 @@ import (
 	"github.com/spanqa/spanqa/qa/eval"
 )
 
-// judge sets the threshold of the model in the folder student, and then scores it as users will get it.
-func (o Options) judge(ctx context.Context, student, scores string, p *parts, report *Report) (err error) {
-	if report.Threshold, err = o.setThreshold(ctx, student, p.validation); err != nil {
-		return err
-	}
-	reader, err := Open(ctx, student)
+// judge sets the threshold of the model in a folder, and then scores it as users will get it.
+func (o Options) judge(ctx context.Context, dir, scores string, p *parts, report *Report) (err error) {
+	s, err := openStudent(ctx, dir)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, reader.Close()) }()
+	defer func() { err = errors.Join(err, s.Close()) }()
+	if report.Threshold, err = o.setThreshold(ctx, s, p.validation); err != nil {
+		return err
+	}
+	reader, err := s.reader()
+	if err != nil {
+		return err
+	}
 
 	cell := eval.Cell{Model: "the distilled reader", Data: testFile, Method: eval.Span, Style: prompt.Style{Lang: o.Annotate.Lang}}
 	for _, e := range p.test {
@@ -33,7 +36,7 @@ func (o Options) judge(ctx context.Context, student, scores string, p *parts, re
 	if err := os.RemoveAll(scores); err != nil { // they may be of another threshold
 		return err
 	}
-	runner := eval.Runner{Open: eval.Use(eval.Model{Spans: reader, Revision: reader.Name}), Dir: scores, Progress: o.Progress}
+	runner := eval.Runner{Open: eval.Use(eval.Model{Spans: reader, Revision: s.Revision()}), Dir: scores, Progress: o.Progress}
 	if report.Test, err = runner.Run(ctx, cell); errors.Is(err, eval.ErrIncomplete) && ctx.Err() == nil {
 		return nil // a question that the reader cannot take scores nothing, and the report counts it
 	}
@@ -41,24 +44,15 @@ func (o Options) judge(ctx context.Context, student, scores string, p *parts, re
 }
 
 // setThreshold saves a calibration beside the model. It returns nil if the questions are too few for one, and no target needs it.
-func (o Options) setThreshold(ctx context.Context, student string, questions []example.Extractive) (_ *calibrate.Result, err error) {
-	served, home, err := openRaw(ctx, student)
-	if err != nil {
+func (o Options) setThreshold(ctx context.Context, s *student, questions []example.Extractive) (*calibrate.Result, error) {
+	if err := os.RemoveAll(s.thresholdPath); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(served.Close(), os.RemoveAll(home.Path)); err != nil {
-		return nil, err
-	}
-	model, err := encoder.Open(ctx, student, encoder.Options{})
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, model.Close()) }()
 	// A model that has seen few pairs abstains too often by itself, so the threshold takes over that choice.
-	reader := qa.NewEncoderReader(model, qa.EncoderOptions{AlwaysAnswer: true})
+	reader := qa.NewEncoderReader(s.Model, qa.EncoderOptions{AlwaysAnswer: true})
 	// The reader refuses another script. The training's report lists those questions.
 	questions = slices.DeleteFunc(slices.Clone(questions), func(e example.Extractive) bool {
-		return model.CheckScript(e.Question) != nil || model.CheckScript(e.Context) != nil
+		return s.CheckScript(e.Question) != nil || s.CheckScript(e.Context) != nil
 	})
 	trials, err := calibrate.Try(ctx, reader, questions, calibrate.Options{Lang: o.Annotate.Lang, Progress: o.Progress})
 	if err != nil {
@@ -74,5 +68,5 @@ func (o Options) setThreshold(ctx context.Context, student string, questions []e
 		return nil, fmt.Errorf("the training is kept for a run with another target: %w", err)
 	}
 	result.AlwaysAnswer = true
-	return &result, calibrate.Save(home.Path, home.Reader, result)
+	return &result, calibrate.Save(s.thresholdPath, s.thresholdFor, result)
 }

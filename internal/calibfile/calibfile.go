@@ -1,4 +1,4 @@
-// Package calibfile names the files in which calibrations are kept beside a model's weights.
+// Package calibfile names the files in which calibrations are kept beside a model's weights, and the readers that they are for.
 package calibfile
 
 import (
@@ -15,8 +15,8 @@ const stem = "spanqa-calibration"
 // ForPassages is the name of the calibration for passages that a reader is given.
 const ForPassages = stem + ".json"
 
-// ForCorpus returns the name of the calibration for the hits of a corpus.
-func ForCorpus(corpus string) string {
+// forCorpus returns the name of the calibration for the hits of a corpus.
+func forCorpus(corpus string) string {
 	return fmt.Sprintf("%s-%.4x.json", stem, sha256.Sum256([]byte(corpus)))
 }
 

@@ -33,6 +33,7 @@ import (
 	"github.com/spanqa/spanqa/backends/pool"
 	"github.com/spanqa/spanqa/backends/replicate"
 	"github.com/spanqa/spanqa/backends/tokenizer/tiktoken"
+	"github.com/spanqa/spanqa/internal/calibfile"
 	"github.com/spanqa/spanqa/qa"
 )
 
@@ -112,5 +113,6 @@ func openEncoder(ctx context.Context, spec string, options Options) (*Reader, er
 		return nil, errors.Join(fmt.Errorf("%w: %s chooses among options, and cannot find a span", ErrBadSpec, spec), model.Close())
 	}
 	name := fmt.Sprintf("%s@%s %s", model.Name(), model.Revision(), model.Precision())
-	return &Reader{qa.NewEncoderReader(model, options.EncoderReader), model, name, spec, encoderManner(model.Precision(), options)}, nil
+	manner := calibfile.EncoderManner(model.Precision(), options.Encoder.Prune, options.EncoderReader)
+	return &Reader{qa.NewEncoderReader(model, options.EncoderReader), model, name, spec, manner}, nil
 }
