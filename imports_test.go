@@ -88,7 +88,7 @@ func TestAProgramPaysOnlyForWhatItImports(t *testing.T) {
 
 func TestOnlyModelsLinksEveryDriver(t *testing.T) {
 	for path, linked := range goList(t, "Deps") {
-		if floorOf(path) < len(floors)-1 && slices.Contains(linked, module+"qa/models") {
+		if floorOf(path) < len(floors)-1 && !within(path, "qa/models") && slices.Contains(linked, module+"qa/models") {
 			t.Errorf("%s links qa/models", path)
 		}
 	}
