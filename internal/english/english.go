@@ -89,7 +89,14 @@ func (s sample) doubtful() bool {
 		s.prose && s.size > 2 && 5*s.count(among(sharedWords)) < s.size && s.guess().Lang != whatlanggo.Eng
 }
 
-func (s sample) guess() whatlanggo.Info { return whatlanggo.Detect(strings.Join(s.words, " ")) }
+// guess names no language in a tie, which the detector would break at random.
+func (s sample) guess() whatlanggo.Info {
+	info := whatlanggo.Detect(strings.Join(s.words, " "))
+	if info.Confidence == 0 {
+		info.Lang = -1
+	}
+	return info
+}
 
 func (s sample) count(kind func(word string) bool) (n int) {
 	for _, word := range s.words {
