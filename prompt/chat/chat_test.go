@@ -153,6 +153,7 @@ func FuzzParse(f *testing.F) {
 	for source := range spacing {
 		f.Add(source)
 	}
+	f.Add("{%\x00macro\x00m()%}{{m()}}{%endmacro%}{{m()}}")
 	f.Fuzz(func(t *testing.T, source string) {
 		got, err := render(source)
 		plain := !strings.ContainsAny(source, "{\r") && strings.TrimSpace(source) != "" && strings.ToValidUTF8(source, "") == source

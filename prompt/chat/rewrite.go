@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // rewrite returns a template that says the same as source, but leaves the engine
@@ -80,7 +81,7 @@ func readTag(text string) (t tag, closed bool) {
 			if c == quote {
 				quote = 0
 			}
-		case braces == 0 && strings.HasPrefix(text[i:], closer):
+		case (braces == 0 || t.kind == statement) && strings.HasPrefix(text[i:], closer):
 			t.body, t.length = text[2:i], i+2
 			if strings.IndexAny(t.body, "-+") == 0 {
 				t.left, t.body = t.body[0], t.body[1:]
@@ -101,9 +102,10 @@ func readTag(text string) (t tag, closed bool) {
 	return t, false
 }
 
-// keyword returns the first word of a statement.
+// keyword returns the first word of a statement as the engine sees it, which skips stray characters.
 func (t tag) keyword() string {
-	if words := strings.Fields(t.body); t.kind == statement && len(words) > 0 {
+	notInName := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	if words := strings.FieldsFunc(t.body, notInName); t.kind == statement && len(words) > 0 {
 		return words[0]
 	}
 	return ""

@@ -13,7 +13,7 @@ import (
 func List(reply string) []string {
 	var marked, plain []string
 	if listed := []string(nil); json.Unmarshal([]byte(reply), &listed) == nil {
-		return listed
+		return slices.DeleteFunc(listed, isBlank)
 	}
 	for line := range strings.Lines(reply) {
 		line = strings.TrimSpace(line)
@@ -37,8 +37,10 @@ func List(reply string) []string {
 	for i, entry := range entries {
 		entries[i] = unwrap(strings.TrimRight(strings.TrimSpace(withoutBold(entry)), finalMarks))
 	}
-	return slices.DeleteFunc(entries, func(entry string) bool { return entry == "" })
+	return slices.DeleteFunc(entries, isBlank)
 }
+
+func isBlank(entry string) bool { return strings.TrimSpace(entry) == "" }
 
 // cutListMark takes "- ", "3. " or "3) " from the start of a line.
 func cutListMark(line string) (entry string, ok bool) {

@@ -35,7 +35,8 @@ func Reworded(answer, context, question, tag string) (span.Span, bool) {
 	if len(best) == 0 {
 		return span.Span{}, false
 	}
-	return closeBrackets(context, a.nearest(best)), true
+	at := closeBrackets(context, a.nearest(best))
+	return at, at.In(context) // a stray byte is no answer
 }
 
 // A soughtWord is a content word of an answer.

@@ -61,7 +61,8 @@ func OpenClient(spec string, options Options) (*backends.Client, error) {
 		return nil, err
 	}
 	if open == nil {
-		return nil, fmt.Errorf("%w: %s names an encoder, and this needs a language model (%s)", ErrBadSpec, spec, llmForms())
+		shown, _, _ := strings.Cut(spec, "://") // an address may hold a password
+		return nil, fmt.Errorf("%w: %s names an encoder, and this needs a language model (%s)", ErrBadSpec, shown, llmForms())
 	}
 	driver := open(name, options)
 	if !isLlamaCpp(driver) && options.LlamaCpp.Template != nil {

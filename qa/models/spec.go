@@ -70,7 +70,7 @@ func parse(spec string) (open opener, name string, err error) {
 		return nil, spec, nil
 	case strings.HasSuffix(strings.ToLower(spec), ".gguf"):
 		return parse("gguf:" + spec)
-	case !prefixed || len(prefix) == drive:
+	case !prefixed || len(prefix) == drive && !strings.Contains(name, "://"):
 		return nil, spec, nil
 	}
 	return nil, "", fmt.Errorf("%w: %q is no kind of model; write hf:OWNER/NAME, a folder, %s", ErrBadSpec, prefix+":", llmForms())

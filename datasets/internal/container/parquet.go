@@ -2,13 +2,16 @@ package container
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/spanqa/spanqa/datasets/internal/archive"
 	"github.com/spanqa/spanqa/datasets/internal/record"
+	"github.com/spanqa/spanqa/internal/charset"
 )
 
 func (r *Reader) readParquet(content *io.SectionReader) error {
@@ -25,6 +28,11 @@ func (r *Reader) readParquet(content *io.SectionReader) error {
 	}
 	if err := checkSizes(file.Metadata(), content.Size()); err != nil {
 		return err
+	}
+	for _, column := range file.Metadata().Schema {
+		if !utf8.ValidString(column.Name) {
+			return fmt.Errorf("%w: the name of the column %q is not UTF-8 text", charset.ErrUndecodable, column.Name)
+		}
 	}
 	a := assembler{columns: make([][]parquet.Value, root.end), last: make([]string, root.end), note: r.Note}
 	batch := make([]parquet.Row, 64)
