@@ -14,6 +14,7 @@ import (
 	"github.com/spanqa/spanqa/annotate/distill"
 	"github.com/spanqa/spanqa/datasets"
 	"github.com/spanqa/spanqa/datasets/example"
+	"github.com/spanqa/spanqa/internal/encodertest"
 	"github.com/spanqa/spanqa/qa"
 	"github.com/spanqa/spanqa/qa/calibrate"
 	"github.com/spanqa/spanqa/qa/models"
@@ -101,6 +102,12 @@ func TestTheThresholdIsInForceInTheFolder(t *testing.T) {
 	o.Target = 0.99
 	if _, err := distill.Run(t.Context(), teacher().Client(), boats(5), dir, o); !errors.Is(err, calibrate.ErrOutOfReach) {
 		t.Errorf("too high a target gave %v", err)
+	}
+}
+
+func TestOpenRefusesAChoiceModel(t *testing.T) {
+	if _, err := distill.Open(t.Context(), encodertest.Chooser("blue").Write(t)); err == nil || !strings.Contains(err.Error(), "cannot find a span") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -3,6 +3,7 @@ package distill
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
@@ -46,6 +47,9 @@ func openStudent(ctx context.Context, dir string) (*student, error) {
 	model, err := encoder.Open(ctx, dir, encoder.Options{})
 	if err != nil {
 		return nil, err
+	}
+	if model.Task() != encoder.Span {
+		return nil, errors.Join(fmt.Errorf("%s chooses among options, and cannot find a span", dir), model.Close())
 	}
 	known, err := calibfile.InFolder(dir)
 	if err != nil {
