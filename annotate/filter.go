@@ -136,7 +136,7 @@ func (s *screen) repeats(p Pair) (string, bool) {
 	return "", question != "" && slices.ContainsFunc(s.kept, func(earlier Pair) bool { return question == wordsOf(s.lang, earlier.Question) })
 }
 
-// runsOn reports whether an answer is longer than 19 in 20 of those that people mark, in any of XQuAD's scripts.
+// runsOn reports whether an answer is longer than about 19 in 20 of those that people mark, in any of XQuAD's scripts.
 // A teacher writes such answers more than twice as often, and its student learns to.
 func runsOn(answer string) bool {
 	const mostTokens = 15
